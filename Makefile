@@ -1,0 +1,71 @@
+# make builds the three programs into build/bin. SAN=1 builds with ASan and UBSan, in build/san.
+
+BUILD  ?= build$(if $(SAN),/san)
+PYTHON ?= /usr/bin/python3
+CFLAGS ?= -O2 -g
+
+LIBRARIES = gio-2.0 jansson libzmq libczmq libcurl sqlite3 libedit ncursesw \
+            $(shell pkg-config --exists msgpack-c && echo msgpack-c || echo msgpack)
+LIB_CFLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
+LIB_LDLIBS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lcsv -lm
+
+WARNINGS = -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers -Wshadow \
+           -Wformat=2 -Wno-format-nonliteral -Wstrict-prototypes -Wmissing-prototypes -Wvla \
+           $(if $(CI),-Werror)
+SANITIZE = $(if $(SAN),-fsanitize=address$(comma)undefined -fno-sanitize-recover=all)
+SOURCE_FLAGS = -std=gnu11 -D_GNU_SOURCE -Ishared -I. $(LIB_CFLAGS) $(WARNINGS)
+LINK = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -Wl,--as-needed -o $@ $^ $(LIB_LDLIBS)
+comma = ,
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out %/main.c,$(wildcard $(1))))
+C_FILES = $(wildcard $(addsuffix /*.[ch],shared/* broker lead teammate tests/*))
+PROGRAMS = $(if $(wildcard lead/main.c),$(BUILD)/bin/muster) \
+           $(if $(wildcard broker/main.c),$(BUILD)/bin/muster-broker) \
+           $(if $(wildcard teammate/main.c),$(BUILD)/bin/muster-teammate)
+UNIT_TESTS = $(patsubst tests/unit/test_%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
+
+.PHONY: all unit e2e format clean
+.SECONDARY:
+
+all: $(PROGRAMS) $(BUILD)/shared.a
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -MMD -MP -c -o $@ $<
+
+$(BUILD)/shared.a: $(call objects,shared/*/*.c)
+$(BUILD)/broker.a: $(call objects,broker/*.c)
+$(BUILD)/lead.a: $(call objects,lead/*.c)
+$(BUILD)/teammate.a: $(call objects,teammate/*.c)
+$(BUILD)/fixtures.a: $(filter-out $(call objects,tests/unit/test_*.c),$(call objects,tests/unit/*.c))
+$(BUILD)/%.a:
+	@mkdir -p $(@D) && rm -f $@
+	$(AR) rcs $@ $^
+
+$(BUILD)/bin/muster: $(BUILD)/obj/lead/main.o $(BUILD)/lead.a $(BUILD)/shared.a
+	@mkdir -p $(@D)
+	$(LINK)
+
+$(BUILD)/bin/muster-%: $(BUILD)/obj/%/main.o $(BUILD)/%.a $(BUILD)/shared.a
+	@mkdir -p $(@D)
+	$(LINK)
+
+$(BUILD)/tests/%: $(BUILD)/obj/tests/unit/test_%.o \
+                  $(addprefix $(BUILD)/,fixtures.a broker.a lead.a teammate.a shared.a)
+	@mkdir -p $(@D)
+	$(LINK)
+
+unit: $(UNIT_TESTS)
+	@for test in $^; do echo $$test; G_SLICE=always-malloc $$test --quiet || exit; done
+
+e2e: all
+	MUSTER_TEST_BIN=$(BUILD)/bin $(PYTHON) -m pytest -p no:cacheprovider -q tests/e2e $(PYTEST_FLAGS)
+
+format:
+	clang-format -i $(C_FILES)
+
+clean:
+	rm -rf build
+
+-include $(wildcard tests/*/rules.mk deploy/rules.mk)
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

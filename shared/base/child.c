@@ -1,0 +1,265 @@
+#include "base/child.h"
+
+#include "base/disk.h"
+
+#include <glib-unix.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+// The child's shell leaves a watcher on fd 3, a pipe whose only write end is ours. However we
+// die, the pipe closes and the watcher kills the group.
+static const char LIFELINE[] =
+    "( (trap '' TERM; read _ <&3; kill -KILL 0) >/dev/null 2>&1 4>&- & ); exec \"$@\" 3<&-";
+
+enum { READ_SIZE = 16384, READS_AT_EXIT = 128 }; // 2 MiB: more than any pipe holds
+
+// One pipe being collected. Past keep bytes, the middle is dropped as it goes.
+typedef struct {
+    int fd;
+    guint watch;
+    GString *bytes;
+    size_t keep, dropped;
+} Capture;
+
+typedef struct {
+    Child child;
+    ChildSpec spec; // only its plain values are used after the spawn
+    Capture output, errors;
+    int lifeline;
+    guint exit_watch, timer;
+} Process;
+
+static void capture_stop(Capture *capture) {
+    g_clear_handle_id(&capture->watch, g_source_remove);
+    disk_close(&capture->fd);
+}
+
+static void capture_drop_middle(Capture *capture) {
+    size_t excess = capture->bytes->len - capture->keep;
+    g_string_erase(capture->bytes, (gssize)(capture->keep / 2), (gssize)excess);
+    capture->dropped += excess;
+}
+
+// Returns whether there may be more to read at once.
+static bool capture_read(Capture *capture) {
+    char buffer[READ_SIZE];
+    ssize_t size = capture->fd < 0 ? 0 : read(capture->fd, buffer, sizeof buffer);
+    if (size == 0)
+        capture_stop(capture);
+    if (size <= 0)
+        return false;
+    g_string_append_len(capture->bytes, buffer, size);
+    if (capture->keep && capture->bytes->len > capture->keep)
+        capture_drop_middle(capture);
+    return true;
+}
+
+static gboolean on_readable(int fd, GIOCondition condition, void *capture) {
+    capture_read(capture);
+    return G_SOURCE_CONTINUE;
+}
+
+static void capture_start(Capture *capture) {
+    if (capture->fd < 0)
+        return;
+    g_unix_set_fd_nonblocking(capture->fd, TRUE, NULL);
+    capture->watch = g_unix_fd_add(capture->fd, G_IO_IN | G_IO_HUP, on_readable, capture);
+}
+
+static void capture_mark_cut(Capture *capture) {
+    const char *bytes = capture->bytes->str;
+    size_t seam = capture->keep / 2, from = seam, to = seam;
+    while (from > 0 && seam - from < 4 && (bytes[--from] & 0xC0) == 0x80) {
+    }
+    while (to - seam < 3 && (bytes[to] & 0xC0) == 0x80)
+        to++;
+    g_autofree char *mark =
+        g_strdup_printf("\n[... %zu bytes cut ...]\n", capture->dropped + to - from);
+    g_string_erase(capture->bytes, (gssize)from, (gssize)(to - from));
+    g_string_insert(capture->bytes, (gssize)from, mark);
+}
+
+// Returns whether someone still holds the pipe open.
+static bool capture_finish(Capture *capture) {
+    for (int i = 0; i < READS_AT_EXIT && capture_read(capture); i++) {
+    }
+    bool held = capture->fd >= 0;
+    capture_stop(capture);
+    if (capture->dropped)
+        capture_mark_cut(capture);
+    return held;
+}
+
+static void on_child_exit(GPid pid, int wait_status, void *data) {
+    Process *process = data;
+    Child *child = &process->child;
+    process->exit_watch = 0;
+    g_clear_handle_id(&process->timer, g_source_remove);
+    child->left_running = capture_finish(&process->output) && !child->timed_out;
+    capture_finish(&process->errors);
+    if (process->spec.life == CHILD_TIED)
+        kill(-pid, SIGKILL); // the watcher keeps the group's id from being reused
+    child->status = WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 128 + WTERMSIG(wait_status);
+    child->done = true;
+    if (process->spec.on_done)
+        process->spec.on_done(child, process->spec.data);
+}
+
+static gboolean on_timeout(void *data) {
+    Process *process = data;
+    process->timer = 0;
+    process->child.timed_out = true;
+    kill(-process->child.pid, SIGKILL);
+    return G_SOURCE_REMOVE;
+}
+
+static void in_child(void *data) {
+    const ChildSpec *spec = data;
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    signal(SIGPIPE, SIG_DFL);
+    setsid();
+    if (spec->life == CHILD_PLAIN)
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+// Input goes through a file in memory, so that no write to the child can block.
+static int open_input(const ChildSpec *spec, GError **error) {
+    size_t size = spec->input_size ? spec->input_size : strlen(spec->input);
+    int fd = memfd_create("input", MFD_CLOEXEC);
+    if (fd >= 0 && pwrite(fd, spec->input, size, 0) == (ssize_t)size)
+        return fd;
+    error_from_errno(error, "Cannot prepare input for %s", spec->argv[0]);
+    disk_close(&fd);
+    return -1;
+}
+
+static bool open_pipe(int *read_end, int *write_end, GError **error) {
+    int ends[2];
+    if (!g_unix_open_pipe(ends, FD_CLOEXEC, error))
+        return false;
+    *read_end = ends[0];
+    *write_end = ends[1];
+    return true;
+}
+
+// The child's ends of what we open for it; -1 where there is none.
+typedef struct {
+    int input, output, errors, lifeline;
+} Ends;
+
+static void ends_close(Ends *ends) {
+    disk_close(&ends->input);
+    disk_close(&ends->output);
+    disk_close(&ends->errors);
+    disk_close(&ends->lifeline);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ends, ends_close)
+
+static bool ends_open(Ends *ends, Process *process, GError **error) {
+    const ChildSpec *spec = &process->spec;
+    if (spec->input && (ends->input = open_input(spec, error)) < 0)
+        return false;
+    return (spec->stdout_fd || open_pipe(&process->output.fd, &ends->output, error)) &&
+           (!spec->split_stderr || open_pipe(&process->errors.fd, &ends->errors, error)) &&
+           (spec->life != CHILD_TIED || open_pipe(&ends->lifeline, &process->lifeline, error));
+}
+
+static bool start(Process *process, GError **error) {
+    ChildSpec *spec = &process->spec;
+    g_auto(Ends) ends = {-1, -1, -1, -1};
+    if (!ends_open(&ends, process, error))
+        return false;
+
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    int sources[2], targets[2];
+    size_t n_fds = 0;
+    if (spec->life == CHILD_TIED) {
+        g_strv_builder_add_many(builder, "/bin/sh", "-c", LIFELINE, "sh", NULL);
+        sources[n_fds] = ends.lifeline;
+        targets[n_fds++] = 3;
+    }
+    if (spec->extra_fd) {
+        sources[n_fds] = spec->extra_fd;
+        targets[n_fds++] = 4;
+    }
+    g_strv_builder_addv(builder, (const char **)spec->argv);
+    g_auto(GStrv) argv = g_strv_builder_end(builder);
+    g_auto(GStrv) own_env = spec->env ? NULL : child_environment();
+
+    int in = spec->stdin_fd ? spec->stdin_fd : ends.input;
+    int out = spec->stdout_fd ? spec->stdout_fd : ends.output;
+    return g_spawn_async_with_pipes_and_fds(
+        spec->cwd, (const char *const *)argv, (const char *const *)(own_env ? own_env : spec->env),
+        G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, in_child, spec, in, out,
+        spec->split_stderr ? ends.errors : out, sources, targets, n_fds, &process->child.pid, NULL,
+        NULL, NULL, error);
+}
+
+Child *child_spawn(const ChildSpec *spec, GError **error) {
+    Process *process = g_new(Process, 1);
+    *process = (Process){
+        .spec = *spec,
+        .lifeline = -1,
+        .output = {.fd = -1, .bytes = g_string_new(NULL), .keep = spec->keep},
+        .errors = {.fd = -1, .bytes = g_string_new(NULL), .keep = spec->keep},
+    };
+    g_autoptr(Child) child = &process->child;
+    child->output = process->output.bytes;
+    child->errors = process->errors.bytes;
+    if (!start(process, error))
+        return NULL;
+
+    capture_start(&process->output);
+    capture_start(&process->errors);
+    process->exit_watch = g_child_watch_add(child->pid, on_child_exit, process);
+    if (spec->timeout > 0)
+        process->timer = g_timeout_add((guint)MIN(spec->timeout, G_MAXINT), on_timeout, process);
+    return g_steal_pointer(&child);
+}
+
+static void reap_quietly(GPid pid, int wait_status, void *data) {}
+
+void child_free(Child *child) {
+    Process *process = (Process *)child;
+    bool running = process->exit_watch;
+    g_clear_handle_id(&process->exit_watch, g_source_remove);
+    g_clear_handle_id(&process->timer, g_source_remove);
+    if (running && process->spec.life == CHILD_DETACHED) {
+        g_child_watch_add(child->pid, reap_quietly, NULL);
+    } else if (running) {
+        kill(-child->pid, SIGKILL);
+        waitpid(child->pid, NULL, 0);
+    }
+    capture_stop(&process->output);
+    capture_stop(&process->errors);
+    disk_close(&process->lifeline);
+    g_string_free(child->output, TRUE);
+    g_string_free(child->errors, TRUE);
+    g_free(process);
+}
+
+Child *child_run(const ChildSpec *spec, GCancellable *cancel, GError **error) {
+    if (g_cancellable_set_error_if_cancelled(cancel, error))
+        return NULL;
+    g_autoptr(Child) child = child_spawn(spec, error);
+    if (!child || !loop_wait(&child->done, cancel, error))
+        return NULL;
+    return g_steal_pointer(&child);
+}
+
+char **child_environment(void) {
+    g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
+    for (char **entry = environ; *entry; entry++)
+        if (!g_str_has_prefix(*entry, "MUSTER_"))
+            g_strv_builder_add(kept, *entry);
+    return g_strv_builder_end(kept);
+}
+
+char *child_sibling_program(const char *name) {
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = g_path_get_dirname(self ? self : ".");
+    return g_build_filename(folder, name, NULL);
+}

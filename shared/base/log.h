@@ -1,0 +1,14 @@
+// base/log.h: lines for the person who runs the program. They go to stderr, never to stdout.
+#pragma once
+
+#include "base/error.h"
+
+// Prints "PROGRAM: text", with any terminal escapes in the text made harmless.
+void log_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+// For the end of main: reports error, if there is one, and returns its exit code.
+ExitCode log_outcome(const GError *error);
+
+// Sends lines to sink instead, for a program that draws the terminal itself. NULL undoes it.
+typedef void (*LogSink)(const char *line, void *data);
+void log_redirect(LogSink sink, void *data);

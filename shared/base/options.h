@@ -1,0 +1,45 @@
+// base/options.h: command lines, described as rows that also make the help, docs and completions.
+#pragma once
+
+#include "base/value.h"
+
+#define MUSTER_VERSION "0.1.0"
+
+typedef enum {
+    OPT_TEXT,
+    OPT_CHOICE, // one of the hint's words: "on|off"
+    OPT_FLAG,
+    OPT_INT,
+    OPT_COUNT,  // a whole number, 0 or more
+    OPT_NUMBER, // 0 or more
+    OPT_LIST,   // separated by commas, or given several times
+} OptionType;
+
+typedef struct {
+    const char *name; // NULL ends a list
+    OptionType type;
+    const char *hint; // stands for the value in the help
+    const char *help;
+    char letter;
+} Option;
+
+typedef struct {
+    const char *name;  // "task add"; "" for the program itself
+    const char *words; // "NAME [TEXT]", "ID...": it decides how many may be given
+    const char *summary;
+    const Option *options;
+    unsigned settings; // the SettingGroups whose flags it also takes
+} Usage;
+
+// Parses a command line, and loads settings() from it, the environment and the config files.
+// Returns the options that were given, by name with "_" for "-", and the rest under "words".
+// Prints and exits for --help, which ends with epilogue, and for --version. Fails with ERR_USAGE.
+json_t *options_parse(const Usage *usage, const char *epilogue, char **argv, GError **error);
+
+const char *options_word(const json_t *options, size_t index); // NULL past the last
+
+// The Option rows that a command takes: its own, then its settings.
+GPtrArray *options_of(const Usage *usage);
+
+// Text as the option's type. source names where the text came from, for the error.
+json_t *option_value(const Option *option, const char *text, const char *source, GError **error);

@@ -1,0 +1,76 @@
+// base/settings.h: what the user has set. Each comes from its flag, else MUSTER_<FLAG> in the
+// environment, else the project's .muster/config, else the user's config file, else its default.
+#pragma once
+
+#include "base/options.h"
+
+// Text is NULL and a number 0 where nothing is set. Lists end in NULL. Durations are in seconds.
+typedef struct {
+    char *project;     // the top of the git work tree that we are in, else the current folder
+    char *state;       // absolute
+    char *state_root;  // holds every project's default state folder
+    char *config_home; // holds the user's config file
+    char *invite_file;
+
+    char *listen, *advertise;
+    double lease, shutdown_timeout, plan_timeout;
+
+    char *api, *model, *effort;
+    json_int_t context_tokens, max_output_tokens, model_retries;
+    double stall_timeout;
+
+    json_int_t max_turns;
+    double idle_timeout;
+    char *sandbox, *workspace;
+    char **sandbox_write;
+    char *exec;
+    char **pass_env;
+
+    char *check, *setup, *recheck, *plan_approver;
+    double check_timeout, max_budget_usd;
+    json_int_t max_budget_tokens, max_lead_turns;
+    char **hosts;
+
+    char *name, *role;
+    bool require_plan;
+
+    GKeyFile *user_config; // for its [model NAME] groups
+} Settings;
+
+typedef enum {
+    SETTINGS_STATE = 1 << 0,
+    SETTINGS_INVITE = 1 << 1,
+    SETTINGS_BROKER = 1 << 2,
+    SETTINGS_MODEL = 1 << 3,
+    SETTINGS_WORK = 1 << 4,   // how teammates work
+    SETTINGS_CHECKS = 1 << 5, // how work lands; these travel with the team
+    SETTINGS_TEAM = 1 << 6,   // for whoever runs the team
+    SETTINGS_MEMBER = 1 << 7, // who one teammate is; never inherited
+    SETTINGS_LINK = SETTINGS_STATE | SETTINGS_INVITE,
+    SETTINGS_AGENT = SETTINGS_LINK | SETTINGS_BROKER | SETTINGS_MODEL | SETTINGS_WORK,
+} SettingGroup;
+
+typedef struct {
+    Option option;
+    size_t offset; // in Settings
+    unsigned groups;
+    const char *fallback;
+    bool in_project; // a repository may set it
+} Setting;
+
+extern const Setting setting_rows[];
+
+const Settings *settings(void);
+
+// Loads every setting; flags count only for those in groups. options_parse calls this.
+bool settings_load(const json_t *flags, unsigned groups, GError **error);
+
+// Whether the setting was given at all, and is not merely its default.
+bool settings_given(const char *name);
+
+// Adds MUSTER_<FLAG> to env for each given setting in groups, so that a Muster program that we
+// start inherits it. Takes env, like g_environ_setenv.
+char **settings_export(char **env, unsigned groups);
+
+// A path in the state folder. Creates the folders above it, for this user alone.
+char *settings_state_path(const char *relative, GError **error);

@@ -1,0 +1,25 @@
+// base/text.h: making outside text safe to show or send. Every result is new, valid UTF-8.
+#pragma once
+
+#include "base/loop.h"
+
+bool text_is_blank(const char *text); // true for NULL
+
+// At most about max bytes: the head and the tail, and a note of how much lay between.
+char *text_clip(const char *text, size_t max);
+
+// For a terminal: keeps line ends and tabs, and replaces every other control character.
+char *text_printable(const char *text);
+
+// For a terminal: one line of at most columns cells, ending in "…" if it was cut. 0 is no limit.
+char *text_line(const char *text, int columns);
+
+int text_columns(const char *line);
+
+char *text_time(Millis wall_time);    // RFC 3339, in UTC
+char *text_duration(Millis duration); // "45s", "3m07s", "2h05m"
+
+// The candidate that word is most likely a misspelling of, or NULL. Borrowed from candidates.
+const char *text_nearest(const char *word, const char *const *candidates);
+
+char *text_random_token(void); // 32 hex digits that nobody can guess
