@@ -1,0 +1,87 @@
+// model/model.h: one conversation with a model, whichever API serves it.
+#pragma once
+
+#include "base/loop.h"
+#include "base/value.h"
+
+typedef struct Api Api;
+typedef struct Prices Prices;
+
+typedef struct {
+    const Api *api;
+    const char *api_name; // "anthropic", "openai-chat" or "openai-responses"
+    char *name;
+    char *url;
+    json_int_t context_tokens;    // input and output together
+    json_int_t max_output_tokens; // at most a quarter of the context, unless the user set it
+    Prices *prices;               // NULL if the model is unpriced
+} Model;
+
+// The model that settings() and the keys choose. Fails with ERR_ACCOUNT, saying what to set.
+Model *model_new(GError **error);
+void model_free(Model *model);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_free)
+
+typedef struct {
+    json_int_t input; // without the cached tokens
+    json_int_t cache_read, cache_write, output;
+} Tokens;
+
+double model_cost_usd(const Model *model, Tokens tokens); // of a priced model
+
+typedef enum {
+    REPLY_WHOLE,         // message is set, unless the model said nothing at all
+    REPLY_CUT,           // by the output limit: run nothing
+    REPLY_TOO_LONG,      // compact, and ask again
+    REPLY_BAD_SIGNATURE, // strip the thinking, and ask again
+    REPLY_RATE_LIMITED,  // ask again, and hold the others back
+    REPLY_TRANSIENT,     // ask again
+    REPLY_DECLINED,      // the model refuses
+    REPLY_NO_ACCOUNT,    // a bad key, or no credit
+    REPLY_REJECTED,      // asking again would not help
+} ReplyOutcome;
+
+typedef struct {
+    ReplyOutcome outcome;
+    char *problem;      // unless it is whole: one sentence with the cause and the cure
+    Millis retry_after; // as the server said, or 0
+    Tokens tokens;      // as far as they were reported, also for a reply that failed
+
+    // {text, calls: [{id, name, arguments}], api, native}: all that must be stored to send it back.
+    // arguments is text, and may be bad JSON. Every call has an id that no other in it has.
+    json_t *message;
+} Reply;
+
+void reply_free(Reply *reply);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reply, reply_free)
+
+// What a request holds. It only grows, and is kept encoded, so each request extends the last.
+typedef struct Conversation Conversation;
+
+// The system prompt has a part that all of a team share, which is cached, and then the agent's
+// own. tools is [{name, description, schema}], and may be empty. Borrows model; copies the rest.
+Conversation *conversation_new(const Model *model, const char *shared_system,
+                               const char *own_system, const json_t *tools);
+void conversation_free(Conversation *conversation);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Conversation, conversation_free)
+
+// Text is valid UTF-8 and not blank. The caller adds a result for each call before any more text.
+void conversation_add_text(Conversation *conversation, const char *text);
+void conversation_add_result(Conversation *conversation, const char *call_id, const char *text,
+                             bool failed);
+
+// Adds a Reply's message as it was received. If it came from another API, or with plain, only its
+// text and calls are sent: no thinking.
+void conversation_add_reply(Conversation *conversation, const json_t *message, bool plain);
+
+size_t conversation_size(const Conversation *conversation); // of the request, in bytes
+
+typedef struct {
+    bool no_tools; // they stay in the request, for the cache, but none may be used
+    void (*on_text)(const char *piece, void *data); // the answer as it streams, in whole characters
+    void *data;
+} Ask;
+
+// Makes one try. Returns NULL only if cancelled; *spent then has the tokens reported so far.
+Reply *model_ask(Conversation *conversation, const Ask *ask, Tokens *spent, GCancellable *cancel,
+                 GError **error);

@@ -1,0 +1,11 @@
+// wire/codec.h: msgpack frames to values and back.
+#pragma once
+
+#include "base/value.h"
+
+// Appends value to out. A string under the key "data" is written as bin.
+void codec_pack(const json_t *value, GString *out);
+
+// The one map that the frame holds. Text is valid UTF-8 with no NUL; bin, which only the key
+// "data" may hold, becomes a string of raw bytes. Fails with ERR_INVALID.
+json_t *codec_unpack(const void *frame, size_t size, GError **error);

@@ -1,0 +1,16 @@
+// wire/limits.h: the sizes that both sides of the wire hold to. docs/limits.md explains them.
+#pragma once
+
+enum {
+    KIB = 1024,
+    MIB = 1024 * KIB,
+
+    LIMIT_FRAME = 16 * MIB,
+    LIMIT_CHUNK = 256 * KIB, // of a pack or a backup
+    LIMIT_NAME = 64,         // of a member or a role
+    LIMIT_LINE = 4 * KIB,    // a subject, path, command or id
+    LIMIT_TEXT = 256 * KIB,  // mail, a description, a plan or a result
+    LIMIT_LOG_ENTRY = 8 * KIB,
+    LIMIT_INBOX = 10000,     // unread messages for one member
+    LIMIT_IDLE_CHATTER = 16, // messages from one agent while nothing changes
+};

@@ -1,0 +1,51 @@
+// wire/link.h: a client's connection to the broker. It sends heartbeats, reconnects, and resends
+// what has no answer yet under the same ids.
+#pragma once
+
+#include "base/loop.h"
+#include "wire/invite.h"
+#include "wire/ops.h"
+
+// The local broker's files, in the state folder. Whoever holds the lock is the broker.
+#define BROKER_SOCKET "broker.sock"
+#define EVENTS_SOCKET "events.sock"
+#define BROKER_LOCK "broker.lock"
+
+typedef struct Link Link;
+
+// Reaches the broker of the invite in settings(), else that of the state folder, which is started
+// if need be. Returns once it has answered.
+Link *link_open(GCancellable *cancel, GError **error);
+void link_free(Link *link);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Link, link_free)
+
+// Calls fail with ERR_UNREACHABLE after some seconds without a broker. A patient link waits for
+// ever instead, and logs the outage.
+void link_set_patient(Link *link, bool patient);
+
+// Makes later requests those of a member.
+void link_set_session(Link *link, const char *session);
+const char *link_session(const Link *link);
+
+const Invite *link_invite(const Link *link); // NULL for the local broker
+
+// Returns the result. These take args, which may be NULL.
+json_t *link_call(Link *link, OpCode op, json_t *args, GCancellable *cancel, GError **error);
+bool link_do(Link *link, OpCode op, json_t *args, GCancellable *cancel, GError **error);
+
+// Calls a paged op until it has no more, and returns all the items under key. The next page starts
+// after the last item's cursor field.
+json_t *link_collect(Link *link, OpCode op, json_t *args, const char *key, const char *cursor,
+                     GCancellable *cancel, GError **error);
+
+// Sends without waiting. on_answer, which may be NULL, runs once from the main loop with a
+// borrowed result or error. Returns a number for link_forget, which drops the callback.
+typedef void (*LinkAnswer)(json_t *result, const GError *error, void *data);
+guint64 link_send(Link *link, OpCode op, json_t *args, LinkAnswer on_answer, void *data);
+void link_forget(Link *link, guint64 request);
+
+// Returns once the broker has answered within the last lease, which is mostly at once.
+bool link_wait_for_lease(Link *link, GCancellable *cancel, GError **error);
+
+// on_end runs once if the link can never work again: its key is refused or its session is gone.
+void link_on_end(Link *link, void (*on_end)(const GError *error, void *data), void *data);

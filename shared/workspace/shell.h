@@ -1,0 +1,24 @@
+// workspace/shell.h: commands in the workspace's root, sandboxed if it is, with no secret in their
+// environment.
+#pragma once
+
+#include "base/child.h"
+#include "workspace/workspace.h"
+
+typedef struct {
+    const char *command;
+    Millis timeout;
+    size_t keep;    // bytes of output
+    bool read_only; // the workspace cannot be written; refused without the sandbox
+} Shell;
+
+// Returns the finished child. Fails if the command could not be started, or is cancelled.
+Child *shell_run(Workspace *workspace, const Shell *shell, GCancellable *cancel, GError **error);
+
+// The output as valid text for a model, never blank, and how the command ended.
+char *shell_describe(const Child *child, const Shell *shell);
+
+// Leaves a command running until shell_end_background. Returns the path of its output, which
+// later commands and files_read can read.
+char *shell_start_background(Workspace *workspace, const Shell *shell, GError **error);
+void shell_end_background(Workspace *workspace);
