@@ -33,7 +33,15 @@ typedef enum {
     ARG_BYTES,
     ARG_INTS,
     ARG_LIST,
+    N_ARG_TYPES,
 } ArgType;
+
+typedef struct {
+    const char *name, *meaning;
+    size_t limit; // in bytes or items
+} ArgKind;
+
+extern const ArgKind arg_kinds[N_ARG_TYPES];
 
 typedef struct {
     const char *name; // ends in "?" if it is optional; null counts as absent
