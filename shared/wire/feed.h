@@ -1,7 +1,8 @@
 // wire/feed.h: the broker's events as they happen, in order, with no gap and no repeat.
 //
 // The PUB socket sends a topic frame and a msgpack frame. Besides numbered events it sends hints,
-// which may be lost: "hint.latest" {seq} now and then, and "hint.activity" {member, activity}.
+// which may be lost: "hint.latest" {seq} now and then, "hint.activity" {member, activity} and
+// "hint.usage".
 #pragma once
 
 #include "wire/link.h"
@@ -11,8 +12,8 @@ typedef struct Feed Feed;
 enum { FEED_FROM_NOW = -1 };
 
 // Runs from the main loop with a borrowed event. Where events are pruned, it is given
-// {type: "events.pruned", from, to} in their place. It is also given each activity hint, as
-// {type: "hint.activity", member, activity}. Neither has a seq.
+// {type: "events.pruned", from, to} in their place. It is also given the hints of activity and
+// usage, with their topic as the type. None of these has a seq.
 typedef void (*FeedHandler)(json_t *event, void *data);
 
 // Follows the events numbered above after. Borrows link.

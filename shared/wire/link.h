@@ -3,13 +3,8 @@
 #pragma once
 
 #include "base/loop.h"
-#include "wire/invite.h"
 #include "wire/ops.h"
-
-// The local broker's files, in the state folder. Whoever holds the lock is the broker.
-#define BROKER_SOCKET "broker.sock"
-#define EVENTS_SOCKET "events.sock"
-#define BROKER_LOCK "broker.lock"
+#include "wire/route.h"
 
 typedef struct Link Link;
 
@@ -28,6 +23,7 @@ void link_set_session(Link *link, const char *session);
 const char *link_session(const Link *link);
 
 const Invite *link_invite(const Link *link); // NULL for the local broker
+const Route *link_route(const Link *link);
 
 // Returns the result. These take args, which may be NULL.
 json_t *link_call(Link *link, OpCode op, json_t *args, GCancellable *cancel, GError **error);
@@ -43,9 +39,6 @@ json_t *link_collect(Link *link, OpCode op, json_t *args, const char *key, const
 typedef void (*LinkAnswer)(json_t *result, const GError *error, void *data);
 guint64 link_send(Link *link, OpCode op, json_t *args, LinkAnswer on_answer, void *data);
 void link_forget(Link *link, guint64 request);
-
-// Returns once the broker has answered within the last lease, which is mostly at once.
-bool link_wait_for_lease(Link *link, GCancellable *cancel, GError **error);
 
 // on_end runs once if the link can never work again: its key is refused or its session is gone.
 void link_on_end(Link *link, void (*on_end)(const GError *error, void *data), void *data);

@@ -1,0 +1,361 @@
+#include "wire/link.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "wire/codec.h"
+#include "wire/socket.h"
+
+#include <zmq.h>
+
+enum {
+    LONGEST_BEAT = 3000,     // between heartbeats, however long the lease
+    OUTAGE_TICK = 100,       // between looks at a broker that is away
+    RESTART_GRACE = 3000,    // for someone else to bring the local broker back
+    REMOTE_PATIENCE = 6000,  // of a link that is not patient
+    LOCAL_PATIENCE = 30000,  // a local broker may have a long start on a busy host
+    SHORTEST_SILENCE = 4000, // that counts as a dead connection
+};
+
+typedef struct {
+    guint64 number;
+    OpCode op;
+    GString *frame;
+    LinkAnswer on_answer;
+    void *data;
+} Request;
+
+struct Link {
+    Route *route;
+    Socket *socket;
+    char *token, *session;
+    guint64 last_number;
+    GQueue pending; // of Request, oldest first
+
+    bool up, patient, was_reached, met_stranger, said_outage;
+    Millis lease;
+    Millis quiet_since; // when we began to wait for an answer to a ping, or for a connection
+    guint64 ping;       // the one that is unanswered, or 0
+    guint timer;
+
+    GError *end; // why the link will never work again
+    void (*on_end)(const GError *error, void *data);
+    void *on_end_data;
+};
+
+static void reconnect(Link *link);
+static void tick_in(Link *link, Millis delay);
+
+static void request_free(Request *request) {
+    g_string_free(request->frame, TRUE);
+    g_free(request);
+}
+
+static Request *take_request(Link *link, guint64 number) {
+    for (GList *node = link->pending.head; node; node = node->next) {
+        Request *request = node->data;
+        if (request->number == number) {
+            g_queue_delete_link(&link->pending, node);
+            return request;
+        }
+    }
+    return NULL;
+}
+
+static void answer(Request *request, json_t *result, const GError *error) {
+    if (request->on_answer)
+        request->on_answer(result, error, request->data);
+    request_free(request);
+}
+
+// Spares what the callbacks send meanwhile.
+static void fail_pending(Link *link, const GError *error) {
+    guint64 last = link->last_number;
+    for (Request *next; (next = g_queue_peek_head(&link->pending)) && next->number <= last;)
+        answer(g_queue_pop_head(&link->pending), NULL, error);
+}
+
+static void end_link(Link *link, const GError *error) {
+    if (link->end)
+        return;
+    link->end = g_error_copy(error);
+    link->up = false;
+    g_clear_pointer(&link->socket, socket_free);
+    if (link->on_end)
+        link->on_end(link->end, link->on_end_data);
+    fail_pending(link, link->end);
+}
+
+static void on_reply(const char *topic, json_t *reply, void *data) {
+    Link *link = data;
+    const char *counter = strrchr(value_text_or(reply, "id", ""), ':');
+    Request *request = counter ? take_request(link, g_ascii_strtoull(counter + 1, NULL, 10)) : NULL;
+    link->quiet_since = loop_now();
+    if (!request)
+        return;
+
+    json_t *problem = value_get(reply, "error");
+    g_autoptr(GError) error = NULL;
+    if (problem || !value_get(reply, "result"))
+        error_set(&error, error_named(value_text(problem, "code")), "%s",
+                  value_text_or(problem, "message", "The broker's answer makes no sense."));
+    bool shut_out = error && request->op == OP_PING && !error_is(error, ERR_STORAGE);
+    if (shut_out || error_is(error, ERR_GONE))
+        end_link(link, error);
+    answer(request, error ? NULL : value_get(reply, "result"), error);
+}
+
+static void on_pong(json_t *result, const GError *error, void *data) {
+    Link *link = data;
+    link->ping = 0;
+    Millis lease = value_int(result, "lease_ms");
+    if (lease > 0 && lease != link->lease) {
+        link->lease = lease;
+        tick_in(link, MIN(lease / 3, LONGEST_BEAT));
+    }
+    if (result && link->said_outage)
+        log_say("The broker is back.");
+    link->said_outage &= !result;
+}
+
+static void send_ping(Link *link) {
+    if (link->ping)
+        return;
+    link->quiet_since = loop_now();
+    link->ping = link_send(link, OP_PING, NULL, on_pong, link);
+}
+
+static void start_local_broker(Link *link) {
+    g_autoptr(GError) error = NULL;
+    if (link->route->invite || route_start_broker(link->route, &error))
+        return;
+    if (link->patient && !error_is(error, ERR_GONE))
+        return; // a full disk, say, may pass
+    end_link(link, error);
+}
+
+static void on_connected(Link *link) {
+    link->up = link->was_reached = true;
+    link->met_stranger = false;
+    route_reached(link->route);
+    for (GList *node = link->pending.head; node; node = node->next)
+        socket_send(link->socket, ((Request *)node->data)->frame);
+    send_ping(link);
+}
+
+static void on_news(SocketNews news, void *data) {
+    Link *link = data;
+    g_autoptr(GError) error = NULL;
+    link->met_stranger |= news == SOCKET_STRANGER;
+    if (news == SOCKET_UP) {
+        on_connected(link);
+    } else if (news == SOCKET_DOWN && link->up) {
+        link->quiet_since = loop_now();
+        reconnect(link);
+    } else if (news == SOCKET_ABSENT && !link->was_reached) {
+        start_local_broker(link);
+    } else if (news == SOCKET_REFUSED) {
+        error_set(&error, ERR_DENIED,
+                  "The broker at %s refuses this invite: its key has been revoked. Ask for a new "
+                  "one from 'muster invite'.",
+                  link->route->label);
+        end_link(link, error);
+    }
+}
+
+// A new socket, since the old one would replay its queue out of order.
+static void reconnect(Link *link) {
+    g_clear_pointer(&link->socket, socket_free);
+    link->up = false;
+    g_autoptr(GError) error = NULL;
+    link->socket = socket_connect(&(SocketSpec){.type = ZMQ_DEALER,
+                                                .endpoint = link->route->requests,
+                                                .keys = link->route->invite,
+                                                .eager = !link->was_reached && !link->route->invite,
+                                                .on_message = on_reply,
+                                                .on_news = on_news,
+                                                .data = link},
+                                  &error);
+    if (error)
+        end_link(link, error);
+    tick_in(link, OUTAGE_TICK);
+}
+
+static void report_outage(Link *link) {
+    g_autoptr(GError) error = NULL;
+    if (link->met_stranger)
+        error_set(&error, ERR_UNREACHABLE,
+                  "What answers at %s is not the broker that made this invite. Check the address, "
+                  "or ask for a new invite.",
+                  link->route->label);
+    else
+        error_set(&error, ERR_UNREACHABLE,
+                  "No broker answers at %s. Check that it runs and can be reached from here.",
+                  link->route->label);
+    if (!link->patient)
+        fail_pending(link, error);
+    else if (!link->said_outage)
+        log_say("%s Still trying.", error->message);
+    link->said_outage = link->patient;
+}
+
+static gboolean on_tick(void *data) {
+    Link *link = data;
+    link->timer = 0;
+    if (link->end) {
+        fail_pending(link, link->end);
+        return G_SOURCE_REMOVE;
+    }
+    tick_in(link, link->up ? MIN(link->lease / 3, LONGEST_BEAT) : OUTAGE_TICK);
+    if (link->up && !link->ping) {
+        send_ping(link);
+        return G_SOURCE_REMOVE;
+    }
+
+    Millis silence = loop_now() - link->quiet_since;
+    if (silence >= (link->route->invite ? REMOTE_PATIENCE : LOCAL_PATIENCE))
+        report_outage(link);
+    if (link->up && silence >= SHORTEST_SILENCE && link->route->invite)
+        reconnect(link);
+    else if (!link->up && silence >= RESTART_GRACE)
+        start_local_broker(link);
+    return G_SOURCE_REMOVE;
+}
+
+static void tick_in(Link *link, Millis delay) {
+    g_clear_handle_id(&link->timer, g_source_remove);
+    link->timer = g_timeout_add((guint)delay, on_tick, link);
+}
+
+// The lowest counter whose stored answer we may still need.
+static guint64 first_unsettled(const Link *link) {
+    for (GList *node = link->pending.head; node; node = node->next)
+        if (wire_ops[((Request *)node->data)->op].changes)
+            return ((Request *)node->data)->number;
+    return link->last_number;
+}
+
+static GString *encode(const Link *link, OpCode op, json_t *args) {
+    g_autofree char *id = g_strdup_printf("%s:%" G_GUINT64_FORMAT, link->token, link->last_number);
+    g_autoptr(json_t) request =
+        json_pack("{si ss ss sO* ss* sI}", "v", WIRE_VERSION, "id", id, "op", wire_ops[op].name,
+                  "args", args, "session", link->session, "settled", first_unsettled(link));
+    GString *frame = g_string_new(NULL);
+    codec_pack(request, frame);
+    return frame;
+}
+
+guint64 link_send(Link *link, OpCode op, json_t *args, LinkAnswer on_answer, void *data) {
+    g_autoptr(json_t) owned = args;
+    Request *request = g_new(Request, 1);
+    link->last_number++;
+    *request = (Request){link->last_number, op, encode(link, op, owned), on_answer, data};
+    g_queue_push_tail(&link->pending, request);
+    if (link->end)
+        tick_in(link, 0);
+    else if (link->up)
+        socket_send(link->socket, request->frame);
+    return request->number;
+}
+
+void link_forget(Link *link, guint64 number) {
+    Request *request = take_request(link, number);
+    g_clear_pointer(&request, request_free);
+}
+
+typedef struct {
+    bool done;
+    json_t *result;
+    GError **error;
+} Outcome;
+
+static void on_outcome(json_t *result, const GError *error, void *data) {
+    Outcome *outcome = data;
+    outcome->done = true;
+    outcome->result = json_incref(result);
+    if (error)
+        g_propagate_error(outcome->error, g_error_copy(error));
+}
+
+// The broker would drop the connection over such a frame, and we would resend it for ever.
+static bool check_size(OpCode op, const json_t *args, GError **error) {
+    g_autoptr(GString) frame = g_string_new(NULL);
+    if (args)
+        codec_pack(args, frame);
+    return frame->len <= LIMIT_FRAME - KIB ||
+           error_set(error, ERR_LIMIT, "This %s is larger than %d MiB. Send it in smaller parts.",
+                     wire_ops[op].name, LIMIT_FRAME / MIB);
+}
+
+json_t *link_call(Link *link, OpCode op, json_t *args, GCancellable *cancel, GError **error) {
+    g_autoptr(json_t) owned = args;
+    if (g_cancellable_set_error_if_cancelled(cancel, error) || !check_size(op, args, error))
+        return NULL;
+    Outcome outcome = {.error = error};
+    guint64 number = link_send(link, op, g_steal_pointer(&owned), on_outcome, &outcome);
+    if (!loop_wait(&outcome.done, cancel, error))
+        link_forget(link, number);
+    return outcome.result;
+}
+
+bool link_do(Link *link, OpCode op, json_t *args, GCancellable *cancel, GError **error) {
+    g_autoptr(json_t) result = link_call(link, op, args, cancel, error);
+    return result != NULL;
+}
+
+json_t *link_collect(Link *link, OpCode op, json_t *args, const char *key, const char *cursor,
+                     GCancellable *cancel, GError **error) {
+    g_autoptr(json_t) query = args ? args : json_object();
+    g_autoptr(json_t) items = json_array();
+    for (;;) {
+        g_autoptr(json_t) page = link_call(link, op, json_incref(query), cancel, error);
+        if (!page)
+            return NULL;
+        json_array_extend(items, value_get(page, key));
+        if (!value_bool(page, "more") || json_array_size(value_get(page, key)) == 0)
+            return g_steal_pointer(&items);
+        json_t *last = json_array_get(items, json_array_size(items) - 1);
+        json_object_set(query, "after", value_get(last, cursor));
+    }
+}
+
+Link *link_open(GCancellable *cancel, GError **error) {
+    Route *route = route_find(error);
+    if (!route)
+        return NULL;
+    g_autoptr(Link) link = g_new(Link, 1);
+    *link = (Link){.route = route,
+                   .token = text_random_token(),
+                   .lease = SECONDS(10),
+                   .quiet_since = loop_now()};
+    reconnect(link);
+    return link_do(link, OP_PING, NULL, cancel, error) ? g_steal_pointer(&link) : NULL;
+}
+
+void link_free(Link *link) {
+    g_clear_handle_id(&link->timer, g_source_remove);
+    g_clear_pointer(&link->socket, socket_free);
+    g_queue_clear_full(&link->pending, (GDestroyNotify)request_free);
+    g_clear_error(&link->end);
+    route_free(link->route);
+    g_free(link->token);
+    g_free(link->session);
+    g_free(link);
+}
+
+void link_set_patient(Link *link, bool patient) { link->patient = patient; }
+
+void link_set_session(Link *link, const char *session) {
+    g_free(link->session);
+    link->session = g_strdup(session);
+}
+
+const char *link_session(const Link *link) { return link->session; }
+
+const Route *link_route(const Link *link) { return link->route; }
+
+const Invite *link_invite(const Link *link) { return link->route->invite; }
+
+void link_on_end(Link *link, void (*on_end)(const GError *error, void *data), void *data) {
+    link->on_end = on_end;
+    link->on_end_data = data;
+}

@@ -1,0 +1,28 @@
+// wire/route.h: where the broker is: at an invite's address, or in the state folder, where it is
+// started on demand.
+#pragma once
+
+#include "wire/invite.h"
+
+// The local broker's files, in the state folder. Whoever holds the lock is the broker.
+#define BROKER_SOCKET "broker.sock"
+#define EVENTS_SOCKET "events.sock"
+#define BROKER_LOCK "broker.lock"
+#define BROKER_LOG "broker.log"
+
+typedef struct {
+    Invite *invite; // NULL for the local broker
+    char *requests; // the ROUTER's endpoint
+    char *events;   // the PUB socket's
+    char *label;    // for messages
+} Route;
+
+Route *route_find(GError **error);
+void route_free(Route *route);
+
+// Starts the local broker, unless someone is doing so already. Never waits, so call it again
+// while there is none. Fails, with the broker's own words, once it is clear that none can start.
+bool route_start_broker(Route *route, GError **error);
+
+// The broker is up: lets others start the next one.
+void route_reached(Route *route);
