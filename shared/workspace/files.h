@@ -1,5 +1,6 @@
 // workspace/files.h: reading and changing files, inside the workspace only. Results and errors are
-// written for a model. A change is atomic, and leaves line ends, encoding, mode and links alone.
+// written for a model. A change is atomic and keeps mode and links; an edit also keeps line ends
+// and encoding.
 #pragma once
 
 #include "workspace/workspace.h"

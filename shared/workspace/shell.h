@@ -10,6 +10,7 @@ typedef struct {
     Millis timeout;
     size_t keep;    // bytes of output
     bool read_only; // the workspace cannot be written; refused without the sandbox
+    bool posix;     // run it with sh, as a check is; otherwise with bash, if there is one
 } Shell;
 
 // Returns the finished child. Fails if the command could not be started, or is cancelled.
@@ -18,7 +19,7 @@ Child *shell_run(Workspace *workspace, const Shell *shell, GCancellable *cancel,
 // The output as valid text for a model, never blank, and how the command ended.
 char *shell_describe(const Child *child, const Shell *shell);
 
-// Leaves a command running until shell_end_background. Returns the path of its output, which
-// later commands and files_read can read.
+// Leaves a command running, with all that it starts, until shell_end_background; timeout and keep
+// do not apply. Returns the path of its output, which later commands and files_read can read.
 char *shell_start_background(Workspace *workspace, const Shell *shell, GError **error);
 void shell_end_background(Workspace *workspace);

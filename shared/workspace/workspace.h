@@ -13,7 +13,7 @@ typedef struct {
     const char *project;
 
     // Paths, relative to project, of the user's dependency folders. They appear read-only at the
-    // same place in the workspace. May be NULL.
+    // same place in the workspace; without the sandbox, only to the file tools. May be NULL.
     const char *const *borrowed;
 
     // Folders that commands must be able to read although they lie in a hidden one, such as a git

@@ -1,0 +1,217 @@
+#include "workspace/files.h"
+
+#include "base/secrets.h"
+#include "base/text.h"
+#include "workspace/edit.h"
+#include "workspace/inside.h"
+#include "workspace/path.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+enum { MAX_FILE_MIB = 16, MAX_FILE = MAX_FILE_MIB * 1024 * 1024 };
+
+// A place that has passed the walls. It is reached only through folder, and by no link, so a
+// command that swaps a part of the path meanwhile cannot lead us elsewhere.
+typedef struct {
+    Workspace *workspace;
+    const char *path; // as the model gave it
+    char *source;
+    const char *name; // the last part of source
+    Fd folder;
+    bool exists;
+    struct stat info;
+} File;
+
+static void file_clear(File *file) {
+    g_free(file->source);
+    disk_close(&file->folder);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(File, file_clear)
+
+#define FILE_AT(where, given)                                                                      \
+    { .workspace = (where), .path = (given), .folder = -1 }
+
+typedef enum { TO_READ, TO_EDIT, TO_WRITE } Purpose;
+
+static bool check_regular(const File *file, GError **error) {
+    if (S_ISDIR(file->info.st_mode))
+        return error_set(error, ERR_INVALID, "%s is a folder. Name a file, or list it with bash.",
+                         file->path);
+    return S_ISREG(file->info.st_mode) ||
+           error_set(error, ERR_INVALID, "%s is not a regular file. Use bash for it.", file->path);
+}
+
+static bool file_find(File *file, Purpose purpose, GError **error) {
+    file->source = workspace_locate(file->workspace, file->path,
+                                    purpose == TO_READ ? ACCESS_READ : ACCESS_WRITE, error);
+    if (!file->source)
+        return false;
+    if (purpose == TO_WRITE && g_str_has_suffix(file->path, "/"))
+        return error_set(error, ERR_INVALID, "%s names a folder. Name a file.", file->path);
+    g_autofree char *folder = g_path_get_dirname(file->source);
+    file->name = strrchr(file->source, '/') + 1;
+    file->folder = path_open_folder(folder, purpose == TO_WRITE);
+    file->exists = file->folder >= 0 &&
+                   fstatat(file->folder, file->name, &file->info, AT_SYMLINK_NOFOLLOW) == 0;
+    if (file->exists)
+        return check_regular(file, error);
+    return (purpose == TO_WRITE && file->folder >= 0 && errno == ENOENT) ||
+           error_from_errno(error, "Cannot open %s", file->path);
+}
+
+static bool refuse_size(const File *file, GError **error) {
+    return error_set(error, ERR_LIMIT,
+                     "%s is larger than %d MiB. Use bash, with head, grep or sed.", file->path,
+                     MAX_FILE_MIB);
+}
+
+static bool file_load(File *file, GString *bytes, GError **error) {
+    g_auto(Fd) fd =
+        openat(file->folder, file->name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0 || fstat(fd, &file->info) != 0)
+        return error_from_errno(error, "Cannot open %s", file->path);
+    if (!check_regular(file, error))
+        return false;
+    if (file->info.st_size > MAX_FILE)
+        return refuse_size(file, error);
+    g_string_set_size(bytes, (size_t)file->info.st_size);
+    ssize_t size = TEMP_FAILURE_RETRY(read(fd, bytes->str, bytes->len));
+    if (size < 0)
+        return error_from_errno(error, "Cannot read %s", file->path);
+    g_string_truncate(bytes, (size_t)size);
+    return true;
+}
+
+static bool file_load_text(File *file, GString *bytes, GError **error) {
+    return file_load(file, bytes, error) &&
+           (strlen(bytes->str) == bytes->len ||
+            error_set(error, ERR_INVALID,
+                      "%s is binary, or UTF-16. Use bash, with file, od or "
+                      "iconv.",
+                      file->path));
+}
+
+static char *digest_of(const char *bytes, size_t size) {
+    return g_compute_checksum_for_data(G_CHECKSUM_SHA1, (const guchar *)bytes, size);
+}
+
+static void remember(const File *file, const char *bytes, size_t size) {
+    g_hash_table_insert(file->workspace->digests, g_strdup(file->source), digest_of(bytes, size));
+}
+
+static const char *remembered(const File *file) {
+    return g_hash_table_lookup(file->workspace->digests, file->source);
+}
+
+static bool check_unchanged(const File *file, const GString *bytes, GError **error) {
+    g_autofree char *digest = digest_of(bytes->str, bytes->len);
+    return !remembered(file) || g_str_equal(remembered(file), digest) ||
+           error_set(error, ERR_STALE,
+                     "%s has changed since you read it. Read it again, then "
+                     "redo your change.",
+                     file->path);
+}
+
+static bool copy_attributes(const File *file, Fd to) {
+    (void)!fchown(to, file->info.st_uid, file->info.st_gid); // where we may
+    return fchmod(to, file->info.st_mode & ALLPERMS) == 0;
+}
+
+// Writes beside the file and renames, so that a full disk or a crash leaves the old bytes.
+static bool file_store(const File *file, const char *bytes, size_t size, GError **error) {
+    if (file->exists && faccessat(file->folder, file->name, W_OK, 0) != 0)
+        return error_from_errno(error, "Cannot write %s", file->path);
+    g_autofree char *token = text_random_token();
+    g_autofree char *draft = g_strconcat(".muster-", token, NULL);
+    g_auto(Fd) fd = openat(file->folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                           file->exists ? 0600 : 0666);
+    if (fd < 0 || !disk_write_all(fd, bytes, size) ||
+        (file->exists && !copy_attributes(file, fd)) ||
+        renameat(file->folder, draft, file->folder, file->name) != 0) {
+        error_from_errno(error, "Cannot write %s", file->path);
+        unlinkat(file->folder, draft, 0);
+        return false;
+    }
+    remember(file, bytes, size);
+    return true;
+}
+
+static const char *next_line(const char *line) {
+    const char *end = strchrnul(line, '\n');
+    return *end ? end + 1 : end;
+}
+
+static size_t count_lines(const char *text) {
+    size_t lines = 0;
+    for (; *text; text = next_line(text))
+        lines++;
+    return lines;
+}
+
+// first is one of the text's lines. The result always holds that line, if need be cut.
+static char *excerpt(const char *text, size_t first, size_t limit, size_t max_bytes) {
+    const char *start = text;
+    for (size_t line = 1; line < first; line++)
+        start = next_line(start);
+    const char *end = next_line(start);
+    size_t taken = 1;
+    for (; *end && taken != limit && (size_t)(next_line(end) - start) <= max_bytes; taken++)
+        end = next_line(end);
+
+    g_autofree char *lines = g_strndup(start, end - start);
+    g_autofree char *shown = text_clip(lines, max_bytes);
+    size_t last = first + taken - 1;
+    if (*end)
+        return g_strdup_printf("%s[Lines %zu to %zu of %zu. Read on with offset=%zu.]", shown,
+                               first, last, last + count_lines(end), last + 1);
+    return text_is_blank(shown) ? g_strdup("(only white space)") : g_steal_pointer(&shown);
+}
+
+char *files_read(Workspace *workspace, const char *path, size_t offset, size_t limit,
+                 size_t max_bytes, GError **error) {
+    g_auto(File) file = FILE_AT(workspace, path);
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    if (!file_find(&file, TO_READ, error) || !file_load_text(&file, bytes, error))
+        return NULL;
+    size_t lines = count_lines(bytes->str);
+    if (offset > MAX(lines, 1)) {
+        error_set(error, ERR_INVALID, "%s has only %zu lines. Give a smaller offset.", path, lines);
+        return NULL;
+    }
+    remember(&file, bytes->str, bytes->len);
+    if (lines == 0)
+        return g_strdup("(empty file)");
+    g_autofree char *valid = g_utf8_make_valid(bytes->str, (gssize)bytes->len);
+    g_autofree char *text = secrets_mask(valid);
+    return excerpt(text, MAX(offset, 1), limit, max_bytes);
+}
+
+char *files_write(Workspace *workspace, const char *path, const char *content, size_t size,
+                  bool guarded, GError **error) {
+    g_auto(File) file = FILE_AT(workspace, path);
+    g_autoptr(GString) old = g_string_new(NULL);
+    if (!file_find(&file, TO_WRITE, error))
+        return NULL;
+    if (guarded && file.exists && remembered(&file) &&
+        !(file_load(&file, old, error) && check_unchanged(&file, old, error)))
+        return NULL;
+    if (!file_store(&file, content, size, error))
+        return NULL;
+    return g_strdup_printf("Wrote %zu bytes to %s.", size, path);
+}
+
+char *files_edit(Workspace *workspace, const char *path, const char *old_text, const char *new_text,
+                 bool guarded, GError **error) {
+    g_auto(File) file = FILE_AT(workspace, path);
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    if (!file_find(&file, TO_EDIT, error) || !file_load_text(&file, bytes, error) ||
+        (guarded && !check_unchanged(&file, bytes, error)))
+        return NULL;
+    size_t line = edit_replace(bytes, old_text, new_text, error);
+    if (!line || !file_store(&file, bytes->str, bytes->len, error))
+        return NULL;
+    return g_strdup_printf("Edited %s at line %zu.", path, line);
+}
