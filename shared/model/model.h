@@ -11,7 +11,9 @@ typedef struct {
     const Api *api;
     const char *api_name; // "anthropic", "openai-chat" or "openai-responses"
     char *name;
-    char *url;
+    char *url;    // may hold a password: show server instead
+    char *server; // scheme, host and port
+    char *host;
     json_int_t context_tokens;    // input and output together
     json_int_t max_output_tokens; // at most a quarter of the context, unless the user set it
     Prices *prices;               // NULL if the model is unpriced
@@ -47,7 +49,7 @@ typedef struct {
     Millis retry_after; // as the server said, or 0
     Tokens tokens;      // as far as they were reported, also for a reply that failed
 
-    // {text, calls: [{id, name, arguments}], api, native}: all that must be stored to send it back.
+    // {text, calls: [{id, name, arguments}], api, host, native}: store it whole, to send it back.
     // arguments is text, and may be bad JSON. Every call has an id that no other in it has.
     json_t *message;
 } Reply;
@@ -70,8 +72,8 @@ void conversation_add_text(Conversation *conversation, const char *text);
 void conversation_add_result(Conversation *conversation, const char *call_id, const char *text,
                              bool failed);
 
-// Adds a Reply's message as it was received. If it came from another API, or with plain, only its
-// text and calls are sent: no thinking.
+// Adds a Reply's message as it was received. If it came from another API or host, or with plain,
+// only its text and calls are sent: no thinking.
 void conversation_add_reply(Conversation *conversation, const json_t *message, bool plain);
 
 size_t conversation_size(const Conversation *conversation); // of the request, in bytes

@@ -1,0 +1,16 @@
+// model/catalog.h: the sizes and prices of models, which the user's config may override.
+#pragma once
+
+#include "model/model.h"
+
+struct Prices {
+    double input, cache_read, cache_write, output; // US dollars for a million tokens
+
+    // A call with more input than long_above (if that is not 0) costs so many times as much.
+    json_int_t long_above;
+    double long_input, long_output;
+};
+
+// Sets the sizes and prices of model from its name: the table, then the config's [model NAME]
+// group, then the settings. Fails with ERR_USAGE.
+bool catalog_describe(Model *model, GError **error);

@@ -1,0 +1,186 @@
+// OpenAI's Chat Completions API, as it and the many compatible servers speak it.
+//
+// A reply's native form is what servers add to the standard message and want back: its reasoning,
+// and under tool_calls the extra fields of each call.
+#include "base/settings.h"
+#include "model/api.h"
+
+// Writing.
+
+static void open_request(json_t *request, const Model *model, const char *shared_system,
+                         const char *own_system, const json_t *tools) {
+    json_object_set_new(request, "stream_options", json_pack("{sb}", "include_usage", true));
+    bool new_name = openai_is_host(model->host) || g_str_has_suffix(model->host, ".azure.com");
+    value_set_int(request, new_name ? "max_completion_tokens" : "max_tokens",
+                  model->max_output_tokens);
+    if (settings()->effort)
+        value_set_text(request, "reasoning_effort", settings()->effort);
+    openai_set_cache_key(request, model, shared_system);
+
+    g_autoptr(json_t) offered = json_array();
+    VALUE_EACH (tool, tools)
+        json_array_append_new(
+            offered, json_pack("{ss so}", "type", "function", "function", openai_function(tool)));
+    if (json_array_size(offered) > 0)
+        json_object_set(request, "tools", offered);
+
+    json_object_set_new(request, "messages",
+                        json_pack("[{ss so}]", "role", "system", "content",
+                                  openai_system(shared_system, own_system)));
+}
+
+static void add_result(Conversation *conversation, const char *id, const char *text, bool failed) {
+    conversation_append(conversation,
+                        json_pack("{ss so so}", "role", "tool", "tool_call_id", value_from_text(id),
+                                  "content", value_from_text(text)));
+}
+
+static json_t *tool_call(const json_t *call, json_t *extras) {
+    json_t *entry =
+        json_pack("{sO? ss s{sO? so}}", "id", value_get(call, "id"), "type", "function", "function",
+                  "name", value_get(call, "name"), "arguments", call_input_text(call));
+    json_object_update_missing(entry, extras);
+    return entry;
+}
+
+static void add_reply(Conversation *conversation, const json_t *message, json_t *native) {
+    json_t *entry =
+        json_pack("{ss ss}", "role", "assistant", "content", value_text_or(message, "text", ""));
+    json_object_update_missing(entry, native);
+
+    g_autoptr(json_t) calls = json_array();
+    const json_t *extras = value_get(native, "tool_calls");
+    VALUE_EACH (call, value_get(message, "calls"))
+        json_array_append_new(calls, tool_call(call, json_array_get(extras, call_index)));
+    if (json_array_size(calls) > 0)
+        json_object_set(entry, "tool_calls", calls);
+    else
+        json_object_del(entry, "tool_calls");
+
+    if (g_str_has_prefix(conversation->model->name, "deepseek") &&
+        !value_get(entry, "reasoning_content"))
+        value_set_text(entry, "reasoning_content", ""); // DeepSeek refuses a message without it
+    conversation_append(conversation, entry);
+}
+
+// Reading.
+
+static bool has_text(const json_t *object, const char *key) {
+    return json_string_length(value_get(object, key)) > 0;
+}
+
+// Some servers give calls no index, and some give every call the same one.
+static bool starts_another_call(const json_t *piece, const json_t *call) {
+    bool named = has_text(value_get(piece, "function"), "name");
+    bool new_id = has_text(piece, "id") && has_text(call, "id") &&
+                  !value_is(call, "id", value_text(piece, "id"));
+    if (value_get(piece, "index"))
+        return new_id && named;
+    return new_id || (named && !has_text(piece, "id") && has_text(call, "name"));
+}
+
+// A call is gathered flat: {id, name, arguments, extra_content}.
+static void read_call(Draft *draft, const json_t *piece) {
+    json_int_t index = value_get(piece, "index") ? value_int(piece, "index") : DRAFT_ANY;
+    Part *call = draft_find_part(draft, "call", index);
+    if (!call || starts_another_call(piece, part_head(call)))
+        call = draft_add_part(draft, "call", index, json_object());
+    if (!call)
+        return;
+
+    const json_t *function = value_get(piece, "function");
+    json_t *arguments = value_get(function, "arguments");
+    g_autoptr(json_t) fields =
+        json_pack("{sO* sO* sO* sO*}", "id", value_get(piece, "id"), "name",
+                  value_get(function, "name"), "extra_content", value_get(piece, "extra_content"),
+                  "arguments", json_is_object(arguments) ? arguments : NULL);
+    part_fill(call, fields);
+    part_append(call, "arguments", arguments);
+}
+
+// OpenRouter streams each reasoning block as pieces of one type and index.
+static void read_reasoning_detail(Draft *draft, json_t *piece) {
+    if (!json_is_object(piece))
+        return;
+    json_int_t index = value_int(piece, "index");
+    Part *detail = draft_find_part(draft, "reasoning", index);
+    if (!detail || value_get(piece, "data") ||
+        !value_is(part_head(detail), "type", value_text(piece, "type"))) {
+        draft_add_part(draft, "reasoning", index, json_incref(piece));
+        return;
+    }
+    part_append(detail, "text", value_get(piece, "text"));
+    part_append(detail, "summary", value_get(piece, "summary"));
+    part_fill(detail, piece);
+}
+
+static void read_delta(Draft *draft, const json_t *delta) {
+    draft_say(draft, value_get(delta, "content"));
+    VALUE_EACH (chunk, value_get(delta, "content")) // Mistral's reasoning models send a list
+        draft_say(draft, value_get(chunk, "text"));
+    g_string_append(draft->refusal, value_text_or(delta, "refusal", ""));
+
+    part_append(draft->message, "reasoning_content", value_get(delta, "reasoning_content"));
+    part_append(draft->message, "reasoning", value_get(delta, "reasoning"));
+    if (value_get(delta, "extra_content"))
+        json_object_set(part_head(draft->message), "extra_content",
+                        value_get(delta, "extra_content"));
+    VALUE_EACH (piece, value_get(delta, "reasoning_details"))
+        read_reasoning_detail(draft, piece);
+    VALUE_EACH (piece, value_get(delta, "tool_calls"))
+        read_call(draft, piece);
+}
+
+// Usage, or an error, may still follow the finish reason.
+static void read_event(Draft *draft, json_t *event) {
+    const json_t *choice = json_array_get(value_get(event, "choices"), 0);
+    read_delta(draft, value_get(choice, "delta"));
+    draft_set_stop(draft, value_text(choice, "finish_reason"));
+    draft->whole = draft->stop != NULL;
+    draft_read_openai_usage(draft, value_get(event, "usage"), "prompt_tokens",
+                            "prompt_tokens_details", "completion_tokens");
+    if (value_get(choice, "error"))
+        draft_fail(draft, value_get(choice, "error"));
+}
+
+static json_t *finish(Draft *draft) {
+    json_t *native = json_incref(part_join(draft->message));
+    g_autoptr(json_t) details = draft_join_parts(draft, "reasoning");
+    if (json_array_size(details) > 0) {
+        json_object_set(native, "reasoning_details", details);
+        json_object_del(native, "reasoning"); // it only repeats them
+    }
+
+    g_autoptr(json_t) calls = draft_join_parts(draft, "call");
+    json_t *extras = json_array();
+    VALUE_EACH (call, calls) {
+        draft_add_call(draft, value_text(call, "id"), value_text(call, "name"),
+                       value_get(call, "arguments"));
+        json_array_append_new(
+            extras, json_pack("{sO*}", "extra_content", value_get(call, "extra_content")));
+    }
+    json_object_set_new(native, "tool_calls", extras);
+    return native;
+}
+
+const Api openai_chat_api = {
+    .name = "openai-chat",
+    .provider = &openai_provider,
+    .path = "chat/completions",
+    .entries_key = "messages",
+    .no_tools = "\"tool_choice\":\"none\"",
+    .open = open_request,
+    .add_result = add_result,
+    .add_reply = add_reply,
+    .read_event = read_event,
+    .finish = finish,
+    .stop_reasons = (const StopReason[]){{"tool_calls", REPLY_WHOLE},
+                                         {"stop", REPLY_WHOLE},
+                                         {"length", REPLY_CUT},
+                                         {"content_filter", REPLY_DECLINED},
+                                         {"eos", REPLY_WHOLE},             // Together
+                                         {"model_length", REPLY_TOO_LONG}, // Mistral
+                                         {"error", REPLY_TRANSIENT},       // OpenRouter
+                                         {"insufficient_system_resource", REPLY_TRANSIENT},
+                                         {}},
+};

@@ -1,0 +1,161 @@
+#include "model/reader.h"
+
+#include "base/text.h"
+#include "model/api.h"
+#include "model/failure.h"
+#include "model/sse.h"
+
+enum { MAX_PLAIN_BODY = 64 << 10 };
+
+struct Reader {
+    const Model *model;
+    const HttpResponse *response;
+    Sse *sse;
+    Draft *draft;
+    GString *plain; // the start of the body, until it proves to be a stream
+    bool streaming;
+    bool garbled; // an event was not JSON, so a piece of the reply may be missing
+};
+
+static void on_event(const char *text, size_t size, void *data) {
+    Reader *reader = data;
+    Draft *draft = reader->draft;
+    reader->streaming = true;
+    if (draft->ended || text_is_blank(text))
+        return;
+    if (g_str_has_prefix(text, "[DONE]")) {
+        draft->ended = true;
+        return;
+    }
+    g_autoptr(json_t) event = value_parse(text, size, NULL);
+    if (!event) {
+        reader->garbled = draft->ended = true;
+        return;
+    }
+    reader->model->api->read_event(draft, event);
+    if (failure_find(event))
+        draft_fail(draft, failure_find(event));
+}
+
+Reader *reader_new(const Model *model, const Ask *ask, const HttpResponse *response) {
+    Reader *reader = g_new(Reader, 1);
+    *reader =
+        (Reader){model, response, sse_new(on_event, reader), draft_new(ask), g_string_new(NULL)};
+    return reader;
+}
+
+void reader_free(Reader *reader) {
+    sse_free(reader->sse);
+    draft_free(reader->draft);
+    g_string_free(reader->plain, TRUE);
+    g_free(reader);
+}
+
+static bool is_success(const HttpResponse *response) { return response->status / 100 == 2; }
+
+bool reader_feed(Reader *reader, const char *bytes, size_t size) {
+    Draft *draft = reader->draft;
+    if (!reader->streaming)
+        g_string_append_len(reader->plain, bytes, MIN(size, MAX_PLAIN_BODY - reader->plain->len));
+    if (!is_success(reader->response))
+        return reader->plain->len < MAX_PLAIN_BODY;
+    if (!draft->ended && !sse_feed(reader->sse, bytes, size) && !draft->ended)
+        draft->overflowed = draft->ended = true;
+    return !draft->ended;
+}
+
+Tokens reader_tokens(const Reader *reader) { return reader->draft->tokens; }
+
+void reply_free(Reply *reply) {
+    g_free(reply->problem);
+    json_decref(reply->message);
+    g_free(reply);
+}
+
+static Reply *reply_new(const Reader *reader, ReplyOutcome outcome) {
+    Reply *reply = g_new0(Reply, 1);
+    reply->outcome = outcome;
+    reply->tokens = reader->draft->tokens;
+    return reply;
+}
+
+static Reply *failed(const Reader *reader, ReplyOutcome outcome, const char *detail) {
+    const HttpResponse *response = reader->response;
+    bool passing = outcome == REPLY_TRANSIENT || outcome == REPLY_RATE_LIMITED;
+    if (passing && response->retry == HTTP_RETRY_NO)
+        outcome = REPLY_REJECTED;
+    else if (outcome == REPLY_REJECTED && response->retry == HTTP_RETRY_YES)
+        outcome = REPLY_TRANSIENT;
+
+    Reply *reply = reply_new(reader, outcome);
+    reply->retry_after = response->retry_after;
+    reply->problem = failure_explain(reader->model, outcome,
+                                     is_success(response) ? 0 : response->status, detail);
+    return reply;
+}
+
+// An error status, or a success that is no stream: JSON, or a proxy's page.
+static Reply *from_plain_body(const Reader *reader) {
+    g_autoptr(json_t) body = value_parse(reader->plain->str, reader->plain->len, NULL);
+    const json_t *error = failure_find(body);
+    bool success = is_success(reader->response);
+    if (success && !error)
+        return failed(reader, REPLY_REJECTED, "its answer is not an event stream");
+
+    g_autoptr(json_t) words = value_from_text(reader->plain->str);
+    const char *message = failure_message(error ? error : body);
+    if (!*message) {
+        error = words;
+        message = failure_message(words);
+    }
+    long status = success ? 0 : reader->response->status;
+    return failed(reader, failure_classify(status, error ? error : body), message);
+}
+
+static Reply *whole(const Reader *reader) {
+    const Model *model = reader->model;
+    Draft *draft = reader->draft;
+    g_autoptr(json_t) native = model->api->finish(draft);
+    Reply *reply = reply_new(reader, REPLY_WHOLE);
+    if (!text_is_blank(draft->text->str) || json_array_size(draft->calls) > 0)
+        reply->message =
+            json_pack("{ss sO ss so sO}", "text", draft->text->str, "calls", draft->calls, "api",
+                      model->api_name, "host", value_from_text(model->host), "native", native);
+    return reply;
+}
+
+static Reply *from_stop_reason(const Reader *reader) {
+    const Draft *draft = reader->draft;
+    if (draft->refusal->len > 0)
+        return failed(reader, REPLY_DECLINED, draft->refusal->str);
+    for (const StopReason *known = reader->model->api->stop_reasons; known->word; known++)
+        if (g_strcmp0(known->word, draft->stop) == 0)
+            return known->outcome == REPLY_WHOLE ? whole(reader)
+                                                 : failed(reader, known->outcome, draft->stop);
+    g_autofree char *detail = g_strdup_printf("the model stopped for an unknown reason: %s",
+                                              draft->stop ? draft->stop : "none given");
+    return failed(reader, REPLY_REJECTED, detail);
+}
+
+Reply *reader_finish(Reader *reader) {
+    const HttpResponse *response = reader->response;
+    const Draft *draft = reader->draft;
+    if (response->status >= 300)
+        return from_plain_body(reader);
+    if (!draft->ended)
+        sse_end(reader->sse);
+
+    if (draft->overflowed)
+        return failed(reader, REPLY_REJECTED,
+                      "its answer outgrew the limit of 1000 parts, or of 8 MiB for one event");
+    if (draft->error)
+        return failed(reader, failure_classify(0, draft->error), failure_message(draft->error));
+    if (draft->whole && !reader->garbled)
+        return from_stop_reason(reader);
+    if (*response->fault)
+        return failed(reader, REPLY_TRANSIENT, response->fault);
+    bool plain = !reader->streaming && reader->plain->len > 0;
+    if (plain && (!response->event_stream || reader->plain->str[0] == '{'))
+        return from_plain_body(reader);
+    return failed(reader, REPLY_TRANSIENT, "its answer broke off before the end");
+}

@@ -1,0 +1,16 @@
+// model/reader.h: turns the bytes of a server's answer into a Reply. It touches no socket.
+#pragma once
+
+#include "model/http.h"
+#include "model/model.h"
+
+typedef struct Reader Reader;
+
+// Borrows all three. response has its status before the first byte, and the rest by the end.
+Reader *reader_new(const Model *model, const Ask *ask, const HttpResponse *response);
+void reader_free(Reader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reader, reader_free)
+
+bool reader_feed(Reader *reader, const char *bytes, size_t size); // false once it wants no more
+Tokens reader_tokens(const Reader *reader);                       // as reported so far
+Reply *reader_finish(Reader *reader);
