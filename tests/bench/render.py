@@ -1,0 +1,102 @@
+"""Turns the results of make bench into the table and the plot of docs/performance.md."""
+
+import html
+import json
+import os
+import platform
+import re
+import sys
+from pathlib import Path
+from statistics import median, quantiles
+
+
+def machine():
+    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
+    return (f"{len(os.sched_getaffinity(0))} cores of {processor[1] if processor else platform.machine()}, "
+            f"{memory:.0f} GiB, {platform.freedesktop_os_release()['PRETTY_NAME']}")
+
+
+def number(value):
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def spread(samples):
+    """The range of a few samples, or the middle half of many."""
+    return quantiles(samples)[::2] if len(samples) > 9 else (min(samples), max(samples))
+
+
+def with_spread(samples):
+    low, high = map(number, spread(samples))
+    return number(median(samples)) + (f" ({low}–{high})" if low != high else "")
+
+
+def others(figure):
+    return {name: samples for name, samples in figure["samples"].items() if name != "Muster"}
+
+
+def verdict(figure):
+    """The cells for the goal and for how it went."""
+    goal, ours = figure["goal"], median(figure["samples"]["Muster"])
+    if not goal:
+        return "", ""
+    wanted = f"{'≤' if goal['at_most'] else '≥'} {number(goal['bound'])}{'×' if goal['times'] else ''}"
+    if goal["times"]:
+        if not others(figure):
+            return wanted, "not compared"
+        ours /= (min if goal["at_most"] else max)(map(median, others(figure).values()))
+    met = ours <= goal["bound"] if goal["at_most"] else ours >= goal["bound"]
+    return wanted, (f"{ours:.2g}× " if goal["times"] and ours < 1 else f"{number(ours)}× " if goal["times"] else "") + (
+        "met" if met else "**missed**")
+
+
+def table(results):
+    rows = [("What", "Unit", "Muster", "Against", "Goal", "Result"), ("---", "---", "--:", "---", "--:", "---")]
+    for figure in results["figures"]:
+        against = "; ".join(f"{name}: {with_spread(samples)}" for name, samples in others(figure).items())
+        rows.append((figure["what"], figure["unit"], with_spread(figure["samples"]["Muster"]), against,
+                     *verdict(figure)))
+    notes = [f"Measured on {results['machine']}.", *(f"Skipped: {why}." for why in dict.fromkeys(results["skipped"])),
+             *(f"Did not finish: {name}." for name in results["failed"])]
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows) + "\n" + "\n".join(notes) + "\n"
+
+
+PANEL, LABEL, BAR, ROW = 450, 150, 230, 20
+
+
+def panel(figure, left, top):
+    """One figure as bars from zero, with the spread as a line."""
+    better = "lower" if figure["goal"]["at_most"] else "higher"
+    yield f'<text x="{left}" y="{top}" font-weight="600">{html.escape(figure["what"])}</text>'
+    yield f'<text x="{left}" y="{top + 15}" fill="#667085">{html.escape(figure["unit"])}, {better} is better</text>'
+    scale = BAR / (max(spread(samples)[1] for samples in figure["samples"].values()) or 1)
+    for row, (name, samples) in enumerate(figure["samples"].items()):
+        x, y, (low, high) = left + LABEL, top + 24 + row * ROW, spread(samples)
+        yield f'<text x="{x - 8}" y="{y + 11}" text-anchor="end">{html.escape(name)}</text>'
+        yield (f'<rect x="{x}" y="{y}" width="{max(median(samples) * scale, 1):.1f}" height="14" rx="2" '
+               f'fill="{"#1f9461" if name == "Muster" else "#b4bcc8"}"/>')
+        yield f'<path d="M{x + low * scale:.1f} {y + 7}H{x + high * scale:.1f}" stroke="#1c2430"/>'
+        yield f'<text x="{x + high * scale + 6:.1f}" y="{y + 11}">{number(median(samples))}</text>'
+
+
+def plot(results):
+    compared = [figure for figure in results["figures"] if figure["goal"] and others(figure)]
+    shapes, top = [], 28
+    for first in range(0, len(compared), 2):
+        pair = compared[first:first + 2]
+        for column, figure in enumerate(pair):
+            shapes += panel(figure, 16 + column * PANEL, top)
+        top += 52 + ROW * max(len(figure["samples"]) for figure in pair)
+    return "\n".join([f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {2 * PANEL + 16} {top - 12}" '
+                      'font-family="system-ui,sans-serif" font-size="12" fill="#1c2430">',
+                      '<rect width="100%" height="100%" rx="8" fill="#fff"/>', *shapes, "</svg>\n"])
+
+
+def publish(results, page):
+    before, _, after = page.read_text().split("<!-- figures -->\n")
+    page.write_text("<!-- figures -->\n".join([before, f"\n{table(results)}\n", after]))
+    page.with_suffix(".svg").write_text(plot(results))
+
+
+if __name__ == "__main__":
+    publish(json.loads(Path(sys.argv[1]).read_text()), Path(sys.argv[2]))

@@ -1,0 +1,25 @@
+# make bench [ONLY='agents watching.top'] measures; make bench-docs publishes what it last found.
+# make peers fetches Claude Code and Codex to measure against; make exec-peers has each land a task.
+
+PEERS ?= build/peers
+BENCH_PROGRAMS = $(patsubst tests/bench/%.c,$(BUILD)/bench/%,$(wildcard tests/bench/*.c))
+BENCH_PYTHON = MUSTER_TEST_BIN=$(BUILD)/bin MUSTER_PEERS=$(PEERS) $(PYTHON) -B
+
+.PHONY: bench bench-docs peers exec-peers
+
+$(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(BUILD)/broker.a $(BUILD)/shared.a
+	@mkdir -p $(@D)
+	$(LINK)
+
+bench: all $(BENCH_PROGRAMS)
+	$(BENCH_PYTHON) tests/bench/run.py --out $(BUILD)/bench.json $(ONLY)
+
+bench-docs:
+	$(PYTHON) -B tests/bench/render.py $(BUILD)/bench.json docs/performance.md
+
+peers:
+	python3 -m venv $(PEERS)
+	$(PEERS)/bin/pip install --quiet claude-agent-sdk openai-codex-cli-bin
+
+exec-peers: all
+	PYTHONPATH=tests/e2e $(BENCH_PYTHON) tests/bench/exec_peers.py
