@@ -12,7 +12,7 @@
 
 #include <fcntl.h>
 
-enum { STOP_SECONDS = 30, LAST_WORDS_SIZE = 4 * KIB };
+enum { STOP_SECONDS = 30, ABANDON_SECONDS = 3, LAST_WORDS_SIZE = 4 * KIB };
 
 typedef struct {
     char *name;
@@ -145,6 +145,17 @@ static json_t *member_expect(Link *link, const Launch *launch, GCancellable *can
     return link_call(link, OP_MEMBER_EXPECT, args, cancel, error);
 }
 
+static void on_abandoned(json_t *result, const GError *error, void *done) { *(bool *)done = true; }
+
+// Also after a cancel, so nothing can interrupt it and it must not wait long.
+static void member_abandon(Link *link, const char *name) {
+    bool done = false;
+    guint64 request =
+        link_send(link, OP_MEMBER_ABANDON, json_pack("{ss}", "name", name), on_abandoned, &done);
+    loop_wait_at_most(&done, SECONDS(ABANDON_SECONDS), NULL, NULL);
+    link_forget(link, request);
+}
+
 json_t *launch_teammate(Link *link, const Launch *launch, GCancellable *cancel, GError **error) {
     if (launch->host && !ssh_check_host(launch->host, error))
         return NULL;
@@ -156,7 +167,7 @@ json_t *launch_teammate(Link *link, const Launch *launch, GCancellable *cancel, 
     *started = (Started){.name = g_strdup(value_text(expected, "name")), .log = -1};
     if (!start(started, link, launch, error) || !await_join(started, link, cancel, error)) {
         started_signal(started, SIGTERM);
-        link_do(link, OP_MEMBER_ABANDON, json_incref(expected), NULL, NULL);
+        member_abandon(link, started->name);
         return NULL;
     }
     disk_close(&started->log);
