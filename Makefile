@@ -2,7 +2,9 @@
 
 BUILD  ?= build$(if $(SAN),/san)
 PYTHON ?= /usr/bin/python3
-CFLAGS ?= -O2 -g
+CFLAGS ?= -O2 -g $(if $(SAN),,$(HARDENING))
+LDFLAGS ?= -Wl,-z,relro,-z,now
+HARDENING = -fstack-protector-strong -fstack-clash-protection -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
 
 LIBRARIES = gio-2.0 jansson libzmq libczmq libcurl sqlite3 libedit ncursesw \
             $(shell pkg-config --exists msgpack-c && echo msgpack-c || echo msgpack)
