@@ -1,0 +1,49 @@
+# make install, make uninstall and make deb, and the slow checks of deploy/.
+
+PREFIX  ?= /usr/local
+UNITDIR ?= $(PREFIX)/lib/systemd/system
+ZSHDIR  ?= $(PREFIX)/share/zsh/site-functions
+
+PROGRAM_NAMES = muster muster-broker muster-teammate
+UNIT_NAMES = muster-broker.service muster-teammate@.service
+MAN_PAGES = $(PROGRAM_NAMES:%=$(BUILD)/share/%.1)
+COMPLETIONS = $(BUILD)/share/completion.bash $(BUILD)/share/completion.zsh
+ROOT = $(DESTDIR)$(PREFIX)
+COPY = install -D -m 644
+
+.PHONY: install uninstall deb test-compose test-deploy
+
+$(BUILD)/share/%.1: $(BUILD)/bin/% deploy/man-page
+	@mkdir -p $(@D)
+	deploy/man-page $< >$@.$$$$ && mv $@.$$$$ $@
+
+$(BUILD)/share/completion.%: $(BUILD)/bin/muster
+	@mkdir -p $(@D)
+	$< completion $* >$@.$$$$ && mv $@.$$$$ $@
+
+install: all $(MAN_PAGES) $(COMPLETIONS)
+	install -D -t '$(ROOT)/bin' $(PROGRAM_NAMES:%=$(BUILD)/bin/%)
+	$(COPY) -t '$(ROOT)/share/man/man1' $(MAN_PAGES)
+	$(COPY) -t '$(ROOT)/share/doc/muster' README.md
+	$(COPY) -t '$(ROOT)/share/doc/muster/docs' $(wildcard docs/*.*)
+	$(COPY) $(BUILD)/share/completion.bash '$(ROOT)/share/bash-completion/completions/muster'
+	$(COPY) $(BUILD)/share/completion.zsh '$(DESTDIR)$(ZSHDIR)/_muster'
+	$(COPY) deploy/systemd/sysusers.conf '$(ROOT)/lib/sysusers.d/muster.conf'
+	$(COPY) -t '$(DESTDIR)$(UNITDIR)' $(UNIT_NAMES:%=deploy/systemd/%)
+	sed -i 's|^ExecStart=/usr/bin/|ExecStart=$(PREFIX)/bin/|' $(UNIT_NAMES:%='$(DESTDIR)$(UNITDIR)/%')
+
+uninstall:
+	rm -f $(PROGRAM_NAMES:%='$(ROOT)/bin/%') $(PROGRAM_NAMES:%='$(ROOT)/share/man/man1/%.1') \
+	      '$(ROOT)/share/bash-completion/completions/muster' '$(DESTDIR)$(ZSHDIR)/_muster' \
+	      '$(ROOT)/lib/sysusers.d/muster.conf' $(UNIT_NAMES:%='$(DESTDIR)$(UNITDIR)/%')
+	rm -rf '$(ROOT)/share/doc/muster'
+
+deb: all
+	rm -rf $(BUILD)/deb $(BUILD)/muster_*.deb
+	$(MAKE) install DESTDIR=$(BUILD)/deb/debian/muster PREFIX=/usr UNITDIR=/lib/systemd/system \
+	        ZSHDIR=/usr/share/zsh/vendor-completions
+	deploy/debian/pack $(BUILD)/deb $(BUILD)
+
+test-compose test-deploy: test-%: all
+	MUSTER_TEST_BIN=$(BUILD)/bin $(PYTHON) -m pytest -p no:cacheprovider -q -rs \
+	    tests/e2e/slow_$*.py $(PYTEST_FLAGS)
