@@ -51,7 +51,7 @@ static bool read_file(Import *import, const char *path, Invocation *invocation, 
         return error_set(error, ERR_LIMIT, "%s is over the limit of %d MiB. Import it in parts.",
                          name, LIMIT_FRAME / MIB);
     return import_read(import, name, bytes->str, bytes->len,
-                       value_text_or(invocation->options, "encoding", "UTF-8"), error);
+                       value_text(invocation->options, "encoding"), error);
 }
 
 static int by_number(const void *a, const void *b) {

@@ -15,7 +15,7 @@ typedef struct {
 } Watch;
 
 static const char *const topics[] = {"task", "member", "request", "mail",   "lock",
-                                     "code", "team",   "key",     "ledger", NULL};
+                                     "code", "team",   "key",     "budget", NULL};
 
 static bool check_topics(const json_t *wanted, GError **error) {
     VALUE_EACH (topic, wanted) {

@@ -146,6 +146,8 @@ static json_t *task_from_cells(Import *import, json_t *cells, GError **error) {
 
 // The text as UTF-8, with no byte-order mark, and with "\n" for every kind of line end.
 static char *decode(const char *bytes, size_t size, const char *encoding, GError **error) {
+    bool marked = size >= 2 && (!memcmp(bytes, "\xFF\xFE", 2) || !memcmp(bytes, "\xFE\xFF", 2));
+    encoding = encoding ? encoding : marked ? "UTF-16" : "UTF-8";
     gsize read = 0, written = 0;
     g_autoptr(GError) cause = NULL;
     g_autofree char *text =

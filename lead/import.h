@@ -14,6 +14,7 @@ void import_free(Import *import);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Import, import_free)
 
 // Adds the tasks of one file. The end of name says its format; failing that, its text does.
+// Without an encoding it is UTF-8, or UTF-16 if it begins with that byte-order mark.
 bool import_read(Import *import, const char *name, const char *bytes, size_t size,
                  const char *encoding, GError **error);
 
