@@ -38,7 +38,7 @@ Tone event_tone(const json_t *event) {
         Tone tone;
     } tones[] = {{"task.completed", TONE_GOOD}, {"task.failed", TONE_BAD},
                  {"member.lost", TONE_BAD},     {"task.released", TONE_NOTICE},
-                 {"team.paused", TONE_NOTICE},  {"request.opened", TONE_NOTICE}};
+                 {"team.paused", TONE_NOTICE},  {"request.created", TONE_NOTICE}};
     for (size_t i = 0; i < G_N_ELEMENTS(tones); i++)
         if (value_is(event, "type", tones[i].type))
             return tones[i].tone;

@@ -16,4 +16,12 @@ enum {
     LIMIT_LOG_ENTRY = 8 * KIB,
     LIMIT_INBOX = 10000,     // unread messages for one member
     LIMIT_IDLE_CHATTER = 16, // messages from one agent while nothing changes
+    LIMIT_TASKS = 10000000,
+    LIMIT_MEMBERS = 10000,     // live at one time
+    LIMIT_LOCKS = 1000,        // held or awaited by one member
+    LIMIT_PACK_CHUNKS = 16384, // 4 GiB
+    LIMIT_CLIENT_WAITS = 512,  // requests that wait for their answer
+    LIMIT_WAITS = 50000,
+    LIMIT_EVENTS = 500000, // these two are not refused: the oldest are pruned
+    LIMIT_LOG_ENTRIES = 100000,
 };

@@ -7,7 +7,7 @@
 //           saved: {attempt, commit, base, pack} or null
 // <claim>   a <detail> with attempt, head (the team head or null) and settings (as in <team>)
 // <member>  {name, role, status, host, pid, task, model, activity, progress, progress_note,
-//           reason, joined_at}
+//           reason, cause, joined_at}
 // <request> {id, kind, from, to, status, task, text, note, previous, created_at, settled_at}
 // <mail>    {id, type, from, content, time}, and request_id, task, attempt, force, approve or
 //           status where they apply
@@ -219,10 +219,13 @@ const Op wire_ops[N_OPS] = {
                          .roles = ROLES_WORKING,
                          .member = true,
                          .changes = true,
-                         .args = {{"reason?", ARG_TEXT}, {"failed?", ARG_BOOL}},
+                         .args = {{"reason?", ARG_TEXT},
+                                  {"failed?", ARG_BOOL},
+                                  {"cause?", ARG_NAME}},
                          .result = "{}",
                          .doc = "Ends the session. A task goes back at no cost in attempts. With "
-                                "failed, the lead is mailed the reason."},
+                                "failed, the lead is mailed the reason. cause is one word for "
+                                "programs, such as idle or account."},
     [OP_MEMBER_SELF] = {.name = "member.self",
                         .roles = ROLES_WORKING,
                         .member = true,

@@ -1,0 +1,56 @@
+// muster-broker: owns everything that a team must agree on.
+#include "base/log.h"
+#include "base/secrets.h"
+#include "base/settings.h"
+#include "broker/server.h"
+
+#include <locale.h>
+#include <signal.h>
+#include <sqlite3.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+static const Option options[] = {
+    {"on-demand", OPT_FLAG, NULL, "Leave once unused, as when a client starts the broker"},
+    {NULL},
+};
+
+static const Usage usage = {
+    .name = "",
+    .words = "",
+    .summary = "Keep a team's board, mail and code, and serve them to its members",
+    .options = options,
+    .settings = SETTINGS_STATE | SETTINGS_BROKER,
+};
+
+static void prepare_process(void) {
+    umask(0077); // whoever can open the local socket has a lead's rights
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); // a limit on file size is then a full disk like any other
+
+    struct rlimit files; // every connection takes one
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+
+    sqlite3_config(SQLITE_CONFIG_SINGLETHREAD);
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
+static bool run(char **argv, GError **error) {
+    g_autoptr(json_t) given = options_parse(&usage, NULL, argv, error);
+    if (!given)
+        return false;
+    if (settings()->lease < 0.1)
+        return error_set(error, ERR_USAGE, "--lease must be at least 0.1 seconds.");
+    prepare_process();
+    return server_run(value_bool(given, "on_demand"), error);
+}
+
+int main(int argc, char **argv) {
+    secrets_take();
+    setlocale(LC_CTYPE, "");
+    g_set_prgname("muster-broker");
+    g_autoptr(GError) error = NULL;
+    run(argv, &error);
+    return log_outcome(error);
+}

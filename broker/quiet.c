@@ -1,0 +1,74 @@
+#include "broker/quiet.h"
+
+#include "broker/events.h"
+#include "broker/team.h"
+#include "broker/waiters.h"
+
+#define SHOWN " LIMIT 10"
+
+// Each finds a row if something is yet to happen. The cheap and likely ones come first.
+static const char *const signs_of_life[] = {
+    "SELECT 1 FROM teammates WHERE status IN ('starting', 'working')",
+
+    "SELECT 1 FROM mail CROSS JOIN live_teammates ON name = recipient",
+
+    // A request that a teammate must answer, or a plan that a person is reading.
+    "SELECT 1 FROM pending_requests CROSS JOIN live_teammates"
+    " ON name = iif(kind = 'plan', sender, recipient) WHERE kind = 'shutdown' OR recipient = "
+    "'user'",
+
+    // An idle teammate that awaits no plan, and has a task, could take one, or is about to leave.
+    "SELECT 1 FROM teammates AS mate WHERE status = 'idle' AND"
+    " (task IS NOT NULL OR leaving IS NOT NULL OR EXISTS (SELECT 1 FROM ready WHERE lane = '') OR"
+    "  (EXISTS (SELECT 1 FROM unfinished WHERE status = 'pending' AND lane > '') AND"
+    "   EXISTS (SELECT 1 FROM ready WHERE lane IN (mate.lane, '@' || mate.name))))"
+    " AND name NOT IN (SELECT sender FROM pending_requests WHERE kind = 'plan')",
+};
+
+static const char *const explanations[] = {
+    "SELECT 'The team is paused. ' || pause_reason FROM team WHERE pause_cause IS NOT NULL",
+
+    "SELECT sender || ' waits for an answer to its plan' || coalesce(' for task #' || plan.task, "
+    "'')"
+    " || ' (request_id=' || plan.id || ').' FROM pending_requests AS plan"
+    " CROSS JOIN live_teammates ON name = sender WHERE kind = 'plan'" SHOWN,
+
+    "SELECT format('Task #%d is blocked by #%d, which is %s. Retry that one, or change the"
+    " blockers.', task, blocker, dead.status) FROM unfinished AS dead"
+    " CROSS JOIN blockers ON blocker = dead.id CROSS JOIN tasks ON tasks.id = task"
+    " WHERE dead.status IN ('failed', 'cancelled') AND tasks.status = 'pending'" SHOWN,
+
+    "SELECT iif(count(*) = 1, format('Task #%d is', min(id)),"
+    "           format('Task #%d and %d more are', min(id), count(*) - 1)) || ' ready, but ' ||"
+    " CASE substr(lane, 1, 1) WHEN '@' THEN 'the assignee ' || substr(lane, 2) || ' is not "
+    "running.'"
+    " WHEN '#' THEN 'no running teammate has the role ' || substr(lane, 2) || '.'"
+    " ELSE 'no teammate is running.' END FROM ready GROUP BY lane HAVING NOT EXISTS"
+    " (SELECT 1 FROM live_teammates AS mate WHERE ready.lane IN ('', mate.lane, '@' || "
+    "mate.name))" SHOWN,
+};
+
+bool quiet_holds(Broker *broker) {
+    for (size_t i = 0; i < G_N_ELEMENTS(signs_of_life); i++)
+        if (store_int(broker->store, signs_of_life[i]))
+            return team_is_paused(broker);
+    return true;
+}
+
+void quiet_judge(Broker *broker) {
+    bool quiet = quiet_holds(broker);
+    if (store_run(broker->store, "UPDATE team SET quiet = ?1 WHERE quiet <> ?1", quiet) && quiet)
+        events_emit(broker, "team.quiet");
+    if (quiet)
+        waiters_wake(broker, TOPIC_QUIET);
+    broker->stirred = false;
+}
+
+json_t *quiet_explain(Broker *broker) {
+    json_t *sentences = json_array();
+    for (size_t i = 0; i < G_N_ELEMENTS(explanations); i++) {
+        g_autoptr(json_t) found = store_column(broker->store, explanations[i]);
+        json_array_extend(sentences, found);
+    }
+    return sentences;
+}

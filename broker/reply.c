@@ -1,0 +1,26 @@
+#include "broker/reply.h"
+
+#include "wire/codec.h"
+#include "wire/limits.h"
+
+GString *reply_pack(const json_t *request, json_t *result, const GError *error) {
+    g_autoptr(json_t) reply = json_object();
+    json_t *id = value_get(request, "id");
+    bool fits = json_is_string(id) && json_string_length(id) <= LIMIT_LINE;
+    json_object_set_nocheck(reply, "id", fits ? id : json_null());
+    if (error)
+        json_object_set_new(reply, "error",
+                            json_pack("{ss so}", "code", error_name(error_code(error)), "message",
+                                      value_from_text(error->message)));
+    else
+        json_object_set_nocheck(reply, "result", result);
+
+    GString *frame = g_string_sized_new(500);
+    codec_pack(reply, frame);
+    if (frame->len <= LIMIT_FRAME)
+        return frame;
+    g_string_free(frame, TRUE);
+    g_autoptr(GError) too_big = NULL;
+    error_set(&too_big, ERR_LIMIT, "The answer is larger than a frame of %d bytes.", LIMIT_FRAME);
+    return reply_pack(request, NULL, too_big);
+}

@@ -1,0 +1,14 @@
+// broker/schema.h: the tables, and the versions of their format.
+#pragma once
+
+#include "base/error.h"
+
+#include <sqlite3.h>
+
+// Checks the database at path, and brings it to this release's format.
+bool schema_prepare(sqlite3 *db, const char *path, GError **error);
+
+// As schema_prepare. Step n of the list, which ends in NULL, leads from format n to n + 1.
+bool schema_migrate(sqlite3 *db, const char *path, const char *const *steps, GError **error);
+
+extern const char *const schema_steps[];
