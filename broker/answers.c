@@ -11,7 +11,7 @@ static GString *already_settled(const Call *call) {
 }
 
 GString *answers_recall(Broker *broker, const Call *call) {
-    if (call->counter < call->client->settled)
+    if (call_is_settled(call))
         return already_settled(call);
     if (!call->op->changes)
         return NULL;

@@ -28,6 +28,10 @@ void call_forget_topics(Call *call) {
         g_clear_pointer(&call->topics[i], g_free);
 }
 
+bool call_is_settled(const Call *call) {
+    return call->op->changes && call->counter < call->client->settled;
+}
+
 const char *call_sender(const Call *call) { return call->member ? call->member->name : NAME_USER; }
 
 json_t *arg(const Call *call, const char *name) { return value_get(call->args, name); }

@@ -49,6 +49,9 @@ void *refuse(GError **error, ErrorCode code, const char *format, ...) G_GNUC_PRI
 json_t *call_wait_for(Call *call, const char *topic); // returns NULL; may be repeated
 void call_forget_topics(Call *call);
 
+// Whether the client has had, or has given up on, the answer to this change.
+bool call_is_settled(const Call *call);
+
 const char *call_sender(const Call *call); // the member's name, or "user"
 
 json_t *arg(const Call *call, const char *name); // NULL if absent

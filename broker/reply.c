@@ -17,10 +17,10 @@ GString *reply_pack(const json_t *request, json_t *result, const GError *error) 
 
     GString *frame = g_string_sized_new(500);
     codec_pack(reply, frame);
-    if (frame->len <= LIMIT_FRAME)
+    g_autoptr(GError) too_big = NULL;
+    if (codec_check_size(frame, &too_big))
         return frame;
     g_string_free(frame, TRUE);
-    g_autoptr(GError) too_big = NULL;
-    error_set(&too_big, ERR_LIMIT, "The answer is larger than a frame of %d bytes.", LIMIT_FRAME);
+    g_prefix_error(&too_big, "The answer is too large to send. ");
     return reply_pack(request, NULL, too_big);
 }

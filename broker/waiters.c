@@ -55,7 +55,7 @@ Client *waiters_hear(Broker *broker, const char *id, GBytes *address, int64_t se
     client->heard_at = broker->now;
     client->settled = MAX(client->settled, settled);
     for (GSList *item = client->waiting; item; item = item->next)
-        if (((Call *)item->data)->counter < client->settled)
+        if (call_is_settled(item->data))
             waiters_answered(broker, item->data);
     return client;
 }

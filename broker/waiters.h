@@ -19,7 +19,7 @@ typedef struct Waiters Waiters;
 Waiters *waiters_new(void);
 void waiters_free(Waiters *waiters);
 
-// Notes that a client has spoken, and forgets its calls below settled.
+// Notes that a client has spoken, and forgets its calls that are settled.
 Client *waiters_hear(Broker *broker, const char *id, GBytes *address, int64_t settled);
 Client *waiters_client(Broker *broker, const char *id); // or NULL
 Call *waiters_find(const Client *client, int64_t counter);

@@ -117,6 +117,14 @@ static bool check_counts(const uint8_t *frame, size_t size, GError **error) {
     return at == size || error_set(error, ERR_INVALID, "The frame is not one whole msgpack value.");
 }
 
+bool codec_check_size(const GString *frame, GError **error) {
+    if (frame->len <= LIMIT_FRAME_VALUES || // a value takes a byte at least
+        (frame->len <= LIMIT_FRAME && check_counts((const uint8_t *)frame->str, frame->len, NULL)))
+        return true;
+    return error_set(error, ERR_LIMIT, "One frame holds at most %d MiB and %d values.",
+                     LIMIT_FRAME / MIB, LIMIT_FRAME_VALUES);
+}
+
 static json_t *refuse(GError **error, const char *what) {
     error_set(error, ERR_INVALID, "The frame holds %s.", what);
     return NULL;

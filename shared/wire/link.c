@@ -276,19 +276,18 @@ static void on_outcome(json_t *result, const GError *error, void *data) {
         g_propagate_error(outcome->error, g_error_copy(error));
 }
 
-// The broker would drop the connection over such a frame, and we would resend it for ever.
-static bool check_size(OpCode op, const json_t *args, GError **error) {
-    g_autoptr(GString) frame = g_string_new(NULL);
-    if (args)
-        codec_pack(args, frame);
-    return frame->len <= LIMIT_FRAME - KIB ||
-           error_set(error, ERR_LIMIT, "This %s is larger than %d MiB. Send it in smaller parts.",
-                     wire_ops[op].name, LIMIT_FRAME / MIB);
+// The broker could not tell us of such a frame, and we would wait or resend it for ever.
+static bool check_size(const Link *link, OpCode op, json_t *args, GError **error) {
+    g_autoptr(GString) frame = encode(link, op, args);
+    if (codec_check_size(frame, error))
+        return true;
+    g_prefix_error(error, "This %s is too large; send it in smaller parts. ", wire_ops[op].name);
+    return false;
 }
 
 json_t *link_call(Link *link, OpCode op, json_t *args, GCancellable *cancel, GError **error) {
     g_autoptr(json_t) owned = args;
-    if (g_cancellable_set_error_if_cancelled(cancel, error) || !check_size(op, args, error))
+    if (g_cancellable_set_error_if_cancelled(cancel, error) || !check_size(link, op, args, error))
         return NULL;
     Outcome outcome = {.error = error};
     guint64 number = link_send(link, op, g_steal_pointer(&owned), on_outcome, &outcome);

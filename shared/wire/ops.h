@@ -3,9 +3,9 @@
 // request: {v, id, op, args?, session?, settled?}    reply: {id, result} or {id, error}
 //
 // id is "TOKEN:COUNTER", with a token that is random for each process. session comes from
-// member.join and says which member calls. settled tells the broker that this client has had the
-// replies to all its counters below that number, so their stored answers can go. error is
-// {code, message}. Times are milliseconds since 1970, under the key "time" or one that ends in
+// member.join and says which member calls. settled tells the broker that this client awaits no
+// reply to a change with a lower counter, so the stored answers of those can go. error is {code,
+// message}. Times are milliseconds since 1970, under the key "time" or one that ends in
 // "_at"; durations end in "_ms". Raw bytes travel only under the key "data".
 #pragma once
 
