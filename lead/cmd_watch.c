@@ -104,17 +104,22 @@ static bool run_logs(Invocation *invocation, GError **error) {
     const json_t *options = invocation->options;
     bool follow = value_bool(options, "follow");
     link_set_patient(invocation->link, follow);
-    for (json_int_t after = 0;;) {
-        json_t *args =
-            json_pack("{ss sO? sO? sI sb}", "name", options_word(options, 0), "task_id",
-                      value_get(options, "task"), "last", after ? NULL : value_get(options, "last"),
-                      "after", after, "wait", follow);
+    json_int_t after = 0;
+    for (json_t *last = value_get(options, "last");; last = NULL) {
+        json_t *args = json_pack("{ss sO? sO? sI sb}", "name", options_word(options, 0), "task_id",
+                                 value_get(options, "task"), "last", last, "after", after, "wait",
+                                 follow && !last);
+        // With --last 0, the last entry is still needed, to know where to go on from.
+        bool hidden = last && json_integer_value(last) == 0;
+        if (hidden)
+            value_set_int(args, "last", 1);
         g_autoptr(json_t) page =
             link_call(invocation->link, OP_LOG_READ, args, invocation->cancel, error);
         if (!page)
             return false;
         VALUE_EACH (entry, value_get(page, "entries")) {
-            print_entry(entry, invocation->json);
+            if (!hidden)
+                print_entry(entry, invocation->json);
             after = value_int(entry, "id");
         }
         if (fflush(stdout) != 0 || ferror(stdout) || !(follow || value_bool(page, "more")))
