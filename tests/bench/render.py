@@ -35,9 +35,13 @@ def others(figure):
     return {name: samples for name, samples in figure["samples"].items() if name != "Muster"}
 
 
+def figures(results):
+    return [figure for part in results.values() for figure in part["figures"]]
+
+
 def verdict(figure):
     """The cells for the goal and for how it went."""
-    goal, ours = figure["goal"], median(figure["samples"]["Muster"])
+    goal, ours, times = figure["goal"], median(figure["samples"]["Muster"]), ""
     if not goal:
         return "", ""
     wanted = f"{'≤' if goal['at_most'] else '≥'} {number(goal['bound'])}{'×' if goal['times'] else ''}"
@@ -45,20 +49,37 @@ def verdict(figure):
         if not others(figure):
             return wanted, "not compared"
         ours /= (min if goal["at_most"] else max)(map(median, others(figure).values()))
+        times = f"{number(ours)}× "
     met = ours <= goal["bound"] if goal["at_most"] else ours >= goal["bound"]
-    return wanted, (f"{ours:.2g}× " if goal["times"] and ours < 1 else f"{number(ours)}× " if goal["times"] else "") + (
-        "met" if met else "**missed**")
+    return wanted, times + ("met" if met else "**missed**")
 
 
 def table(results):
     rows = [("What", "Unit", "Muster", "Against", "Goal", "Result"), ("---", "---", "--:", "---", "--:", "---")]
-    for figure in results["figures"]:
+    for figure in figures(results):
         against = "; ".join(f"{name}: {with_spread(samples)}" for name, samples in others(figure).items())
         rows.append((figure["what"], figure["unit"], with_spread(figure["samples"]["Muster"]), against,
                      *verdict(figure)))
-    notes = [f"Measured on {results['machine']}.", *(f"Skipped: {why}." for why in dict.fromkeys(results["skipped"])),
-             *(f"Did not finish: {name}." for name in results["failed"])]
-    return "".join(f"| {' | '.join(row)} |\n" for row in rows) + "\n" + "\n".join(notes) + "\n"
+    notes = [*(f"Measured on {part['machine']}." for part in results.values()),
+             *(f"Skipped: {why}." for part in results.values() for why in part["skipped"]),
+             *(f"Did not finish: {name}." for name, part in results.items() if part["failed"])]
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows) + "\n" + "\n".join(dict.fromkeys(notes)) + "\n"
+
+
+def losses(results):
+    """The goals that were missed, and the peers that did better, as a list."""
+    lines = []
+    for figure in (figure for figure in figures(results) if figure["goal"]):
+        (wanted, result), ours = verdict(figure), median(figure["samples"]["Muster"])
+        if "missed" in result:
+            ratio = result.removesuffix("**missed**").strip()
+            lines.append(f"- {figure['what']}: {ratio or number(ours)}, where the goal is {wanted}.\n")
+        for name, theirs in ((name, median(samples)) for name, samples in others(figure).items()):
+            is_peer = not re.match("Muster|Ideal", name)
+            if is_peer and (theirs < ours if figure["goal"]["at_most"] else theirs > ours):
+                lines.append(f"- {figure['what']} ({figure['unit']}): {name} has {number(theirs)}, "
+                             f"and Muster {number(ours)}.\n")
+    return "".join(lines) or "In this run no goal was missed, and no peer did better.\n"
 
 
 PANEL, LABEL, BAR, ROW = 450, 150, 230, 20
@@ -80,7 +101,7 @@ def panel(figure, left, top):
 
 
 def plot(results):
-    compared = [figure for figure in results["figures"] if figure["goal"] and others(figure)]
+    compared = [figure for figure in figures(results) if figure["goal"] and others(figure)]
     shapes, top = [], 28
     for first in range(0, len(compared), 2):
         pair = compared[first:first + 2]
@@ -93,8 +114,9 @@ def plot(results):
 
 
 def publish(results, page):
-    before, _, after = page.read_text().split("<!-- figures -->\n")
-    page.write_text("<!-- figures -->\n".join([before, f"\n{table(results)}\n", after]))
+    for mark, text in (("<!-- figures -->\n", table(results)), ("<!-- losses -->\n", losses(results))):
+        before, _, after = page.read_text().split(mark)
+        page.write_text(mark.join([before, f"\n{text}\n", after]))
     page.with_suffix(".svg").write_text(plot(results))
 
 

@@ -1,11 +1,12 @@
 # make bench [ONLY='agents watching.top'] measures; make bench-docs publishes what it last found.
+# make picture takes the picture of top.
 # make peers fetches Claude Code and Codex to measure against; make exec-peers has each land a task.
 
 PEERS ?= build/peers
 BENCH_PROGRAMS = $(patsubst tests/bench/%.c,$(BUILD)/bench/%,$(wildcard tests/bench/*.c))
 BENCH_PYTHON = MUSTER_TEST_BIN=$(BUILD)/bin MUSTER_PEERS=$(PEERS) $(PYTHON) -B
 
-.PHONY: bench bench-docs peers exec-peers
+.PHONY: bench bench-docs picture peers exec-peers
 
 $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(BUILD)/broker.a $(BUILD)/shared.a
 	@mkdir -p $(@D)
@@ -14,8 +15,11 @@ $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(BUILD)/broker.a $(BUILD)/shared
 bench: all $(BENCH_PROGRAMS)
 	$(BENCH_PYTHON) tests/bench/run.py --out $(BUILD)/bench.json $(ONLY)
 
-bench-docs:
+bench-docs: $(filter bench,$(MAKECMDGOALS))
 	$(PYTHON) -B tests/bench/render.py $(BUILD)/bench.json docs/performance.md
+
+picture: all
+	PYTHONPATH=tests/e2e $(BENCH_PYTHON) tests/bench/picture.py docs/top.svg $(BUILD)/report.html
 
 peers:
 	python3 -m venv $(PEERS)

@@ -15,10 +15,22 @@ import measure  # noqa: E402
 import render  # noqa: E402
 
 
+def run(benchmark):
+    measure.figures.clear()
+    measure.skips.clear()
+    failed = False
+    try:
+        benchmark()
+    except Exception:
+        traceback.print_exc()
+        failed = True
+    return {"machine": render.machine(), "figures": [*measure.figures], "skipped": [*measure.skips], "failed": failed}
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("words", nargs="*")
-    parser.add_argument("--out", type=Path, required=True, help="where to write the results, as JSON")
+    parser.add_argument("--out", type=Path, required=True, help="the results, as JSON; those of other benchmarks stay")
     options = parser.parse_args()
 
     for module in sorted(HERE.glob("*.py")):
@@ -29,19 +41,16 @@ def main():
     if not chosen:
         parser.error(f"no such benchmark; there are {', '.join(named)}")
 
-    failed, began = [], time.monotonic()
+    earlier = json.loads(options.out.read_text()) if options.out.exists() else {}
+    results, began = {}, time.monotonic()
     for name in chosen:
         print(f"[{time.monotonic() - began:3.0f} s] {name}", flush=True)
-        try:
-            named[name]()
-        except Exception:
-            traceback.print_exc()
-            failed.append(name)
+        results[name] = run(named[name])
+        known = {**earlier, **results}
+        options.out.write_text(json.dumps({name: known[name] for name in named if name in known}) + "\n")
 
-    results = {"machine": render.machine(), "figures": measure.figures, "skipped": measure.skips, "failed": failed}
-    options.out.write_text(json.dumps(results) + "\n")
     print(f"\n{render.table(results)}\n{time.monotonic() - began:.0f} s in all. The samples are in {options.out}.")
-    return 1 if failed else 0
+    return any(part["failed"] for part in results.values())
 
 
 if __name__ == "__main__":
