@@ -6,7 +6,8 @@
 
 enum { MAX_DETAIL_COLUMNS = 400 };
 
-// The first rule that matches decides. Spent money comes first, since it often arrives as a 429.
+// The first rule that matches decides. Spent money, and a request that is larger than a whole
+// minute's allowance, come first: they arrive as a 429, but no wait cures them.
 static const struct {
     ReplyOutcome outcome;
     long statuses[4];
@@ -16,12 +17,16 @@ static const struct {
      {402},
      {"insufficient_quota", "billing_error", "credit_balance_exhausted", "spend_limit",
       "usage_limit_exceeded", "credit balance is too low", "API usage limits"}},
+    {REPLY_TOO_LONG, {413}, {"request too large"}},
+    {REPLY_DECLINED,
+     {},
+     {"invalid_prompt", "bio_policy", "policy_violation", "content_filter", "requires moderation"}},
     {REPLY_NO_ACCOUNT,
      {401, 403},
      {"authentication_error", "permission_error", "invalid_api_key", "API key not valid"}},
     {REPLY_RATE_LIMITED, {429}, {"rate_limit"}},
     {REPLY_TOO_LONG,
-     {413},
+     {},
      {"prompt is too long", "prompt too long", "request_too_large", "context_length_exceeded",
       "exceeds the context window", "exceed context limit", "maximum context length",
       "exceed_context_size_error", "context size has been exceeded", "input token count"}},
@@ -31,6 +36,7 @@ static const struct {
       "invalid_encrypted_content", "required 'reasoning' item", "required following item",
       "corrupted thought signature", "thought signature is not valid"}},
     {REPLY_TRANSIENT, {408, 409}, {"overloaded"}},
+    {REPLY_REJECTED, {}, {"not_found_error", "data_residency_mismatch"}},
 };
 
 json_t *failure_find(json_t *body) {

@@ -16,6 +16,8 @@ static void open_request(json_t *request, const Model *model, const char *shared
     if (settings()->effort)
         value_set_text(request, "reasoning_effort", settings()->effort);
     openai_set_cache_key(request, model, shared_system);
+    if (g_str_equal(model->host, "openrouter.ai") && strstr(model->name, "anthropic/"))
+        json_object_set_new(request, "cache_control", json_pack("{ss}", "type", "ephemeral"));
 
     g_autoptr(json_t) offered = json_array();
     VALUE_EACH (tool, tools)

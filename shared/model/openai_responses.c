@@ -81,6 +81,10 @@ static void end_response(Draft *draft, const json_t *response, const char *statu
         VALUE_EACH (item, value_get(response, "output"))
             add_item(draft, item);
     draft_set_stop(draft, value_text_or(response, "status", status));
+    g_autoptr(json_t) items = draft_join_parts(draft, "item");
+    VALUE_EACH (item, items)
+        if (value_is(item, "status", "incomplete")) // whatever the response says of itself
+            draft_set_stop(draft, "max_output_tokens");
     draft_set_stop(draft, value_text(value_get(response, "incomplete_details"), "reason"));
     draft->whole = draft->ended = true;
     if (g_str_equal(status, "failed"))
