@@ -3,6 +3,9 @@
 #include "base/text.h"
 #include "wire/limits.h"
 
+#include <errno.h>
+#include <math.h>
+
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 static const struct {
@@ -97,15 +100,20 @@ char *field_line(const json_t *cell) {
     return g_strdelimit(g_strndup(start, end - start), "\r\n", ' ');
 }
 
-// A spreadsheet may write 3 as "3.0" or "3,00". "3.000" could be three thousand, so it is no match.
+// A spreadsheet may write 3 as "3.0", "3,00" or "3e+00". "3.000" could be three thousand, so it is
+// no match. text is folded.
 static bool whole_number(const char *text, json_int_t *number) {
-    g_autofree char *digits = g_strndup(text, strcspn(text, ".,"));
-    const char *rest = text + strlen(digits);
-    gint64 value = 0;
-    bool whole = (!*rest || g_strv_contains(WORDS("0", "00"), rest + 1)) &&
-                 g_ascii_string_to_signed(digits, 10, G_MININT64, G_MAXINT64, &value, NULL);
-    *number = value;
-    return whole;
+    g_autoptr(GString) plain = g_string_new(text);
+    g_string_replace(plain, "−", "-", 1);
+    char *end = NULL;
+    if (strstr(text, "e+")) {
+        double real = g_ascii_strtod(g_strdelimit(plain->str, ",", '.'), &end);
+        *number = fabs(real) < 1e15 ? (json_int_t)real : 0;
+        return !*end && real == (double)*number;
+    }
+    errno = 0;
+    *number = strtoll(plain->str, &end, 10);
+    return end > plain->str && !errno && g_strv_contains(WORDS("", ".0", ".00", ",0", ",00"), end);
 }
 
 char *field_label(const char *text) {
@@ -135,7 +143,8 @@ static json_t *status_value(const char *line, GError **error) {
 
 static json_t *priority_value(const char *line, GError **error) {
     json_int_t number = 0;
-    if (whole_number(line, &number))
+    g_autofree char *plain = folded(line);
+    if (whole_number(plain, &number))
         return json_integer(number);
     g_autofree char *key = field_key(line);
     for (size_t i = 0; i < G_N_ELEMENTS(priorities); i++)

@@ -13,7 +13,7 @@ static const char separators[] = "\x1f,;\t|";
 typedef struct {
     json_t *rows;  // [{line, cells: [text]}], without the empty ones
     json_t *cells; // of the row being read
-    bool filled;   // whether one of them holds anything
+    bool filled;   // whether one of them holds more than a ruled line
     int line, row_line;
 } Parse;
 
@@ -28,7 +28,7 @@ static void on_cell(void *bytes, size_t size, void *data) {
     Parse *parse = data;
     g_autofree char *text = g_strndup(size ? bytes : "", size);
     bool guarded = *text == '\'' && looks_like_formula(text);
-    parse->filled |= !text_is_blank(text);
+    parse->filled |= text[strspn(text, " \t\n-=:")] != '\0';
     json_array_append_new(parse->cells, json_string_nocheck(text + guarded));
 }
 
@@ -139,10 +139,22 @@ static json_t *column_names(const json_t *header, GError **error) {
     return names;
 }
 
-static bool is_comment(const json_t *row, const json_t *names) {
+// A comment, or the end of the code fence that the table was copied with.
+static bool is_remark(const json_t *row, const json_t *names) {
     json_t *cells = value_get(row, "cells");
-    return json_array_size(cells) < json_array_size(names) &&
-           g_str_has_prefix(json_string_value(json_array_get(cells, 0)), "# ");
+    const char *first = json_string_value(json_array_get(cells, 0));
+    return (json_array_size(cells) == 1 && g_str_equal(first, "```")) ||
+           (json_array_size(cells) < json_array_size(names) && g_str_has_prefix(first, "# "));
+}
+
+static bool check_for_totals(const json_t *last_row, GError **error) {
+    g_auto(GStrv) keys = column_keys(last_row);
+    g_autofree char *all = g_strjoinv("", keys);
+    return !g_regex_match_simple("^((grand|sub)?totals?|sum)\\d+$", all, 0, 0) || !keys[1] ||
+           error_set(error, ERR_INVALID,
+                     "line %lld: This looks like a row of totals. Delete it or, if it is a task, "
+                     "give it a longer subject.",
+                     value_int(last_row, "line"));
 }
 
 static json_t *record_from_row(const json_t *row, const json_t *names, GError **error) {
@@ -180,13 +192,13 @@ json_t *records_from_table(const char *text, char **wanted, GError **error) {
         return NULL;
     json_t *header = json_array_get(rows, header_index);
     g_autoptr(json_t) names = column_names(header, error);
-    if (!names)
+    if (!names || !check_for_totals(json_array_get(rows, json_array_size(rows) - 1), error))
         return NULL;
 
     g_autoptr(json_t) records = json_array();
     VALUE_EACH (row, rows) {
         bool header_again = json_equal(value_get(row, "cells"), value_get(header, "cells"));
-        if (row_index <= header_index || header_again || is_comment(row, names))
+        if (row_index <= header_index || header_again || is_remark(row, names))
             continue;
         if (json_array_append_new(records, record_from_row(row, names, error)) != 0)
             return NULL;
