@@ -25,3 +25,8 @@ bool sync_is_shared(const Sync *sync); // teammates work in this very folder
 // /push and /pull. They return what happened, for the user, and end a pause.
 char *sync_push(Sync *sync, GCancellable *cancel, GError **error);
 char *sync_pull(Sync *sync, bool markers, GCancellable *cancel, GError **error);
+
+// The same, for muster push and pull. Returns {summary, head, pushed, new_history, pulled,
+// conflicts, withheld}; in a shared folder, only the summary.
+typedef enum { SYNC_PUSH, SYNC_REPLACE, SYNC_PULL, SYNC_PULL_MARKERS } SyncRequest;
+json_t *sync_on_request(Sync *sync, SyncRequest request, GCancellable *cancel, GError **error);

@@ -1,0 +1,117 @@
+// Pulling: the merge is made among git's objects, and only its outcome touches the user's files.
+#include "workspace/snapshot.h"
+#include "workspace/swap.h"
+#include "workspace/tree.h"
+
+enum { TRIES = 3, MS_BETWEEN_TRIES = 100 };
+
+// The base for a checkout that has never had the team's code: the user's commit that the team
+// started from, if it is here; nothing, if the folder is empty; else the team's first commit.
+static bool guess_base(const Tree *tree, Oid files, Oid *base, GCancellable *cancel,
+                       GError **error) {
+    const Git *git = &tree->project->own;
+    Oid root = tree_root(tree);
+    g_autofree char *message = git_text(git, ARGV("cat-file", "commit", root.hex), cancel, error);
+    g_autofree char *listing =
+        message ? git_text(git, ARGV("ls-tree", files.hex), cancel, error) : NULL;
+    if (!listing)
+        return false;
+    const char *trailer = strstr(message, FROM_TRAILER);
+    Oid from = oid_from(trailer ? trailer + strlen(FROM_TRAILER) : NULL);
+    *base = !*listing ? files : commit_exists(git, from, cancel) ? from : root;
+    return true;
+}
+
+static bool refuse_conflicts(Tree *tree, const Merge *merge, GError **error) {
+    g_ptr_array_extend(tree->conflicts, merge->conflicts, (GCopyFunc)(void *)g_strdup, NULL);
+    g_autofree char *paths = paths_in_words(tree->conflicts);
+    return error_set(error, ERR_CONFLICT,
+                     "The team's work conflicts with your edits in %s. Nothing was changed. "
+                     "`muster pull --markers` writes the conflicts into the files.",
+                     paths);
+}
+
+static bool check_room(Tree *tree, const GPtrArray *changes, GError **error) {
+    swap_find_obstacles(tree->project, changes, tree->conflicts);
+    g_autofree char *paths = paths_in_words(tree->conflicts);
+    return tree->conflicts->len == 0 ||
+           error_set(error, ERR_CONFLICT,
+                     "The team's work conflicts with ignored or withheld files of yours, at %s. "
+                     "Nothing was changed. Move them away, and run `muster pull`.",
+                     paths);
+}
+
+static bool keep_backup(const Tree *tree, Oid files, GCancellable *cancel, GError **error) {
+    const Draft draft = {files, {}, "muster", "The working tree before a pull\n"};
+    Oid commit;
+    return commit_make(&tree->project->own, &draft, &commit, cancel, error) &&
+           project_set_ref(tree->project, "refs/muster/before-pull", commit, cancel, error);
+}
+
+static bool change_files(Tree *tree, const GPtrArray *changes, Oid target, GCancellable *cancel,
+                         GError **error) {
+    Oid root = tree_root(tree), earlier = tree_intent(tree, "pulling");
+    if (!tree_note_intent(tree, root, "pulling", target, error))
+        return false;
+    if (!swap_files(tree->project, changes, cancel, error)) {
+        tree_note_intent(tree, root, "pulling", earlier, NULL);
+        return false;
+    }
+    for (guint i = 0; i < changes->len; i++)
+        g_ptr_array_add(tree->pulled, g_strdup(((Change *)changes->pdata[i])->path));
+    return true;
+}
+
+static bool try_pull(Tree *tree, Oid target, bool markers, GCancellable *cancel, GError **error) {
+    const Git *git = &tree->project->own;
+    Oid base = tree->base;
+    g_autoptr(Snapshot) files = snapshot_take(tree->project, base, cancel, error);
+    if (!files || (!oid_is_set(base) && !guess_base(tree, files->tree, &base, cancel, error)))
+        return false;
+    g_autoptr(Merge) merge = merge_trees(git, base, files->tree, target, cancel, error);
+    if (!merge)
+        return false;
+    if (merge->conflicts->len && !markers)
+        return refuse_conflicts(tree, merge, error);
+
+    g_autoptr(GPtrArray) changes = changes_between(git, files->tree, merge->tree, cancel, error);
+    if (!changes || !check_room(tree, changes, error) ||
+        !keep_backup(tree, files->tree, cancel, error) ||
+        !change_files(tree, changes, target, cancel, error))
+        return false;
+    g_ptr_array_extend(tree->conflicts, merge->conflicts, (GCopyFunc)(void *)g_strdup, NULL);
+    return tree_set_base(tree, tree_root(tree), target, error);
+}
+
+static bool pull_to(Tree *tree, Oid target, bool markers, GCancellable *cancel, GError **error) {
+    for (int try = 1;; try++) {
+        g_autoptr(GError) cause = NULL;
+        if (try_pull(tree, target, markers, cancel, &cause))
+            return true;
+        if (!error_is(cause, ERR_STALE))
+            return error_pass(error, &cause);
+        if (try == TRIES)
+            return error_set(error, ERR_CONFLICT,
+                             "%s Nothing was changed. Run `muster pull` when it is at rest.",
+                             cause->message);
+        if (try == TRIES - 1)
+            snapshot_forget(tree->project);
+        if (!loop_sleep(MS_BETWEEN_TRIES, cancel, error))
+            return false;
+    }
+}
+
+bool tree_pull(Tree *tree, bool markers, GCancellable *cancel, GError **error) {
+    if (!tree_fetch(tree, cancel, error))
+        return false;
+    // A killed pull has left some files changed. They merge cleanly with that pull's own head, but
+    // might not with a later one.
+    Oid unfinished = tree_intent(tree, "pulling");
+    if (oid_is_set(unfinished) && !oid_equal(unfinished, tree->head)) {
+        pull_to(tree, unfinished, false, cancel, NULL);
+        g_ptr_array_set_size(tree->conflicts, 0);
+    }
+    if (oid_equal(tree->base, tree->head))
+        return tree_set_base(tree, tree_root(tree), tree->base, error);
+    return pull_to(tree, tree->head, markers, cancel, error);
+}

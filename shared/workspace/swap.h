@@ -1,0 +1,20 @@
+// workspace/swap.h: changing files in the user's working tree, all of them or none.
+//
+// git's own checkout overwrites ignored files, writes in place, and does not look again after its
+// first check. Here each new file is written aside and exchanged with the old one in one step, and
+// the old ones are examined once they are out of everyone's reach.
+#pragma once
+
+#include "workspace/project.h"
+
+// Adds the paths at which the Changes would overwrite something that their trees do not know of,
+// such as an ignored file.
+void swap_find_obstacles(const Project *project, const GPtrArray *changes, GPtrArray *obstacles);
+
+// Makes the Changes. Fails with ERR_STALE if a file is not as its change expects. Hold the
+// project's lock.
+bool swap_files(const Project *project, const GPtrArray *changes, GCancellable *cancel,
+                GError **error);
+
+// Removes what a killed swap has left.
+void swap_sweep(const Project *project);

@@ -1,0 +1,77 @@
+// workspace/tree.h: the user's working tree and the team's code: pull and push.
+#pragma once
+
+#include "workspace/project.h"
+#include "workspace/transport.h"
+
+// A hold on the tree, for one piece of work. Other processes wait for it.
+typedef struct {
+    Link *link;
+    const Project *project;
+
+    json_t *team; // the result of code.head
+    Oid head;
+    Oid base; // the last team commit that the tree contains; none if it has never had one
+
+    Position position; // where the user is now
+    char *last_branch; // and where they were at the last push or pull; NULL with no base
+    Oid last_commit;
+
+    // What has happened so far, each a list of text.
+    GPtrArray *pulled;    // paths
+    GPtrArray *conflicts; // paths, also after a failure
+    GPtrArray *withheld;  // "path (why)"
+    bool pushed, new_history;
+
+    Fd lock;
+    json_t *ledger;
+} Tree;
+
+// Borrows link and project.
+Tree *tree_open(Link *link, const Project *project, GCancellable *cancel, GError **error);
+void tree_free(Tree *tree);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tree, tree_free)
+
+// Brings the team head into the repository, as refs/muster/team.
+bool tree_fetch(Tree *tree, GCancellable *cancel, GError **error);
+
+bool tree_is_behind(const Tree *tree); // it lacks something that the team has done
+
+// Whether the user has gone to another branch since the last push or pull.
+bool tree_has_changed_branch(const Tree *tree, GCancellable *cancel);
+
+// Fails with ERR_CONFLICT if the team's code came from another checkout, and was never pulled here.
+bool tree_check_base(const Tree *tree, GError **error);
+
+// Merges the team head into the working tree. A conflict is ERR_CONFLICT and changes nothing, or
+// with markers is written into the files, and is no error.
+bool tree_pull(Tree *tree, bool markers, GCancellable *cancel, GError **error);
+
+typedef enum {
+    PUSH_ONTO_HEAD,
+    PUSH_ANEW_IF_CHANGED, // start a new history, unless the team has this very tree
+    PUSH_ANEW,
+    PUSH_REPLACE, // the same, and do not pull first
+} PushKind;
+
+// Pulls, and makes the working tree the team head. A new history gives way to a plain push if work
+// starts meanwhile. With careful, a push that would wholly undo a task is ERR_CONFLICT.
+bool tree_push(Tree *tree, PushKind kind, bool careful, GCancellable *cancel, GError **error);
+
+// Waits for the right to move the head, and learns where it then is.
+bool tree_take_turn(Tree *tree, GCancellable *cancel, GError **error);
+
+// What has happened so far, in sentences. The second is NULL if no file was withheld.
+char *tree_report(const Tree *tree);
+char *tree_report_withheld(const Tree *tree);
+
+// The same as {summary, head, pushed, new_history, pulled, conflicts, withheld}.
+json_t *tree_outcome(const Tree *tree);
+
+// For pull.c and push.c. The ledger is written before and after each step that cannot be undone,
+// so that a killed process leaves enough to go on from.
+#define FROM_TRAILER "Muster-From: " // in the root's message, before the user's own commit
+bool tree_note_intent(Tree *tree, Oid root, const char *verb, Oid commit, GError **error);
+Oid tree_intent(const Tree *tree, const char *verb);
+bool tree_set_base(Tree *tree, Oid root, Oid base, GError **error);
+Oid tree_root(const Tree *tree);

@@ -1,0 +1,11 @@
+// teammate/furnish.h: giving a clone what git does not carry: the user's dependency folders and
+// ignore rules, the files of .worktreeinclude, and what --setup makes.
+#pragma once
+
+#include "teammate/checks.h"
+#include "workspace/clone.h"
+
+// Returns the workspace of a clone that has just been checked out. project is the path of the
+// user's repository if that is on this host, and otherwise NULL.
+Workspace *furnish(Clone *clone, const char *project, const Checks *checks, GCancellable *cancel,
+                   GError **error);

@@ -1,0 +1,130 @@
+#include "teammate/unfinished.h"
+
+#include "base/log.h"
+#include "workspace/transport.h"
+
+static const char BRANCH[] = "saved";
+
+// Sets *commit to what the clone holds, on top of its base, or to none if that is nothing new.
+static bool commit_held(Clone *clone, Oid *commit, GCancellable *cancel, GError **error) {
+    const Holding *held = &clone->holding;
+    Oid tree = held->parked, untouched;
+    *commit = (Oid){};
+    if (!oid_is_set(held->base))
+        return true;
+    if ((!oid_is_set(tree) && !clone_snapshot(clone, &tree, cancel, error)) ||
+        !commit_tree(&clone->git, held->base, &untouched, cancel, error))
+        return false;
+    const Draft draft = {tree, held->base, "muster", "Unfinished work\n"};
+    return oid_equal(tree, untouched) || commit_make(&clone->git, &draft, commit, cancel, error);
+}
+
+static bool upload(Link *link, const Clone *clone, Oid commit, GCancellable *cancel,
+                   GError **error) {
+    const Holding *held = &clone->holding;
+    json_t *args = transport_send(link, &clone->git, commit, held->base, cancel, error);
+    if (!args)
+        return false;
+    g_autofree char *note =
+        g_strdup_printf("Its work is saved on the broker as commit %.12s: `muster task diff %lld` "
+                        "shows it, and the next claimant is offered it.",
+                        commit.hex, held->task);
+    value_set_int(args, "task_id", held->task);
+    value_set_int(args, "attempt", held->attempt);
+    value_set_text(args, "commit", commit.hex);
+    value_set_text(args, "note", note);
+    return link_do(link, OP_TASK_SAVE, args, cancel, error);
+}
+
+static bool keep_here(Link *link, const Clone *clone, Oid commit, GError **error) {
+    const Holding *held = &clone->holding;
+    g_autofree char *ref = g_strconcat("refs/kept/", commit.hex, NULL);
+    if (!git_do(&clone->git, ARGV("update-ref", ref, commit.hex), NULL, error))
+        return false;
+    g_autofree char *folder = g_shell_quote(clone->git.folder);
+    g_autofree char *note =
+        g_strdup_printf("Unfinished work is kept on %s: `git --git-dir %s show %.12s` shows it.",
+                        g_get_host_name(), folder, commit.hex);
+    log_say("%s", note);
+    if (held->task)
+        link_send(link, OP_TASK_SAVE,
+                  json_pack("{sI sI so}", "task_id", held->task, "attempt", held->attempt, "note",
+                            value_from_text(note)),
+                  NULL, NULL);
+    return true;
+}
+
+bool unfinished_save(Link *link, Clone *clone, GCancellable *cancel, GError **error) {
+    Oid commit;
+    g_autoptr(GError) cause = NULL;
+    if (!commit_held(clone, &commit, cancel, error))
+        return false;
+    if (oid_is_set(commit) &&
+        !(clone->holding.task && upload(link, clone, commit, cancel, &cause))) {
+        // With no broker to ask, the next teammate of this name uploads it.
+        if (error_is_cancelled(cause) || error_is(cause, ERR_UNREACHABLE))
+            return error_pass(error, &cause);
+        if (!keep_here(link, clone, commit, error))
+            return false;
+    }
+    return clone_hold(clone, (Holding){}, error);
+}
+
+typedef struct {
+    Oid commit, base;
+    json_int_t attempt;
+} Saved;
+
+static bool find_saved(Link *link, Clone *clone, const json_t *claim, Clone *abandoned,
+                       Saved *saved, GCancellable *cancel, GError **error) {
+    if (abandoned && commit_held(abandoned, &saved->commit, cancel, NULL) &&
+        oid_is_set(saved->commit)) {
+        saved->base = abandoned->holding.base;
+        saved->attempt = abandoned->holding.attempt;
+        return transport_copy(&abandoned->git, &clone->git, saved->commit, saved->base, cancel,
+                              error);
+    }
+    const json_t *upload = value_get(claim, "saved");
+    *saved = (Saved){oid_from(value_text(upload, "commit")), oid_from(value_text(upload, "base")),
+                     value_int(upload, "attempt")};
+    return !oid_is_set(saved->commit) ||
+           transport_receive(link, &clone->git, value_text(upload, "pack"), saved->commit, cancel,
+                             error);
+}
+
+static char *show_saved(Clone *clone, const Saved *saved, GCancellable *cancel, GError **error) {
+    const Git *git = &clone->git;
+    Oid head = clone->holding.base, commit;
+    g_autoptr(Merge) merge = merge_trees(git, saved->base, saved->commit, head, cancel, error);
+    g_autoptr(GPtrArray) changes =
+        merge ? changes_between(git, head, merge->tree, cancel, error) : NULL;
+    if (!changes || changes->len == 0)
+        return changes ? g_strdup("") : NULL;
+    const Draft draft = {merge->tree, head, "muster", "Unfinished work\n"};
+    if (!commit_make(git, &draft, &commit, cancel, error) ||
+        !clone_show_branch(clone, BRANCH, commit, error))
+        return NULL;
+    g_autoptr(GPtrArray) paths = changes_paths(changes);
+    g_autofree char *names = paths_in_words(paths);
+    return g_strdup_printf("Your files are the team head. The unfinished work of attempt %lld, in "
+                           "%s, is saved as a branch. `git show %s` prints it, and `git diff "
+                           "--binary HEAD %s | git apply` brings it into your files%s.",
+                           saved->attempt, names, BRANCH, BRANCH,
+                           merge->conflicts->len ? ", with conflict markers to resolve" : "");
+}
+
+char *unfinished_offer(Link *link, Clone *clone, const json_t *claim, Clone *abandoned,
+                       GCancellable *cancel, GError **error) {
+    Saved saved;
+    g_autoptr(GError) cause = NULL;
+    if (!clone_show_branch(clone, BRANCH, (Oid){}, error))
+        return NULL;
+    char *offer = NULL;
+    if (find_saved(link, clone, claim, abandoned, &saved, cancel, &cause))
+        offer = oid_is_set(saved.commit) ? show_saved(clone, &saved, cancel, &cause) : g_strdup("");
+    if (offer || g_cancellable_set_error_if_cancelled(cancel, error))
+        return offer;
+    log_say("The saved work on task #%lld cannot be read. %s", value_int(claim, "id"),
+            cause->message);
+    return g_strdup("An earlier attempt's work cannot be read, so start afresh.");
+}
