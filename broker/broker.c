@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "broker/answers.h"
+#include "broker/backup.h"
 #include "broker/code.h"
 #include "broker/dispatch.h"
 #include "broker/events.h"
@@ -40,6 +41,7 @@ Broker *broker_open(const char *database, Timeouts timeouts, Millis now, GError 
 }
 
 void broker_free(Broker *broker) {
+    g_clear_pointer(&broker->backup, backup_free);
     waiters_free(broker->waiters);
     g_array_unref(broker->outbox);
     g_hash_table_unref(broker->leases);
@@ -110,6 +112,7 @@ static void sweep(Broker *broker) {
     work_sweep(broker);
     ledger_sweep(broker);
     code_sweep(broker);
+    backup_sweep(broker);
     waiters_sweep(broker);
     if (broker->now - broker->pruned_at >= MINUTES(1))
         prune(broker);
@@ -164,10 +167,11 @@ void broker_pass(Broker *broker, const Incoming *requests, size_t count, Millis 
     notice_time_jump(broker, now);
 
     g_autoptr(GError) error = NULL;
-    if (transact(broker, requests, count, true, &error))
-        return;
-    if (!broker->failing)
-        log_say("%s", error->message);
-    broker->failing = true;
-    salvage(broker, requests, count);
+    if (!transact(broker, requests, count, true, &error)) {
+        if (!broker->failing)
+            log_say("%s", error->message);
+        broker->failing = true;
+        salvage(broker, requests, count);
+    }
+    backup_advance(broker);
 }

@@ -5,8 +5,6 @@
 #include "broker/store.h"
 #include "wire/ops.h"
 
-#define BROKER_DATABASE "broker.db"
-
 #define HOURS(n) MINUTES((n)*60.0)
 
 typedef struct {
@@ -39,6 +37,8 @@ typedef struct {
     Store *store;
     Timeouts timeouts;
     Network network;
+    bool on_demand; // a client has started it
+    bool stopping;
 
     Millis now;       // the wall clock, read once for each pass
     Millis due;       // when the next pass is needed, even if no request comes
@@ -47,11 +47,12 @@ typedef struct {
 
     // The rest is liveness and bookkeeping. None of it need survive a restart.
     struct Waiters *waiters;
-    GHashTable *leases;  // of live members, by id
-    GHashTable *holds;   // until when each API is held back
-    char *turn;          // the client that may move the team head
-    int64_t turn_member; // and its member, if it is one
-    int64_t seq;         // of the latest event; 0 if it must be looked up
+    struct Backup *backup; // the one that is being made or fetched
+    GHashTable *leases;    // of live members, by id
+    GHashTable *holds;     // until when each API is held back
+    char *turn;            // the client that may move the team head
+    int64_t turn_member;   // and its member, if it is one
+    int64_t seq;           // of the latest event; 0 if it must be looked up
     Millis swept_at, pruned_at;
     bool afresh;  // time has jumped or a commit has failed: every timeout must start again
     bool stirred; // an event has happened since quiet was last judged

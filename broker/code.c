@@ -32,10 +32,6 @@ json_t *on_code_commits(Broker *broker, Call *call, GError **error) {
     return json_pack("{so sb}", "commits", commits, "more", more);
 }
 
-static bool is_silent(const Broker *broker, const Client *client) {
-    return !client || broker->now - client->heard_at >= broker->timeouts.lease;
-}
-
 static bool wants_turn(const Call *call) {
     return call->op == &wire_ops[OP_CODE_TAKE_TURN] && !call->answered;
 }
@@ -54,7 +50,7 @@ static void give_turn(Broker *broker, const Call *call) {
 static void pass_turn_on(Broker *broker) {
     for (GList *place = waiters_queue(broker); place; place = place->next) {
         Call *call = place->data;
-        if (wants_turn(call) && !is_silent(broker, call->client) &&
+        if (wants_turn(call) && !waiters_is_silent(broker, call->client) &&
             !has_turn(broker, call->client)) {
             give_turn(broker, call);
             waiters_wake(broker, TOPIC_TURN);
@@ -65,7 +61,7 @@ static void pass_turn_on(Broker *broker) {
 }
 
 json_t *on_code_take_turn(Broker *broker, Call *call, GError **error) {
-    if (!broker->turn && !is_silent(broker, call->client))
+    if (!broker->turn && !waiters_is_silent(broker, call->client))
         give_turn(broker, call);
     if (!has_turn(broker, call->client))
         return call_wait_for(call, TOPIC_TURN);
@@ -89,7 +85,7 @@ void code_end_turn_of(Broker *broker, const Member *member) {
 
 void code_sweep(Broker *broker) {
     Client *holder = broker->turn ? waiters_client(broker, broker->turn) : NULL;
-    if (is_silent(broker, holder))
+    if (waiters_is_silent(broker, holder))
         pass_turn_on(broker);
     else
         broker_wake_at(broker, holder->heard_at + broker->timeouts.lease);

@@ -1,12 +1,10 @@
 #include "broker/gate.h"
 
 #include "base/log.h"
-#include "base/settings.h"
 #include "broker/keys.h"
 #include "broker/sockets.h"
 #include "wire/invite.h"
 
-#define KEY_FILE "broker.key"
 #define LOOPBACK "127.0.0.1"
 
 enum { KEY_BYTES = 32, LAST_PORT = 65535, TUNNEL_TRIES = 20, ZAP_KEY_FRAME = 6 };
@@ -19,28 +17,6 @@ struct Gate {
     int port;
     char *endpoint; // as advertised
 };
-
-static bool load_key(Gate *gate, GError **error) {
-    g_autofree char *path = settings_state_path(KEY_FILE, error);
-    if (!path)
-        return false;
-    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
-        if (zmq_curve_keypair(gate->public_key, gate->secret_key) != 0)
-            return error_set(error, ERR_FAILED, "This libzmq has no CURVE, so TCP stays closed.");
-        return g_file_set_contents_full(
-            path, gate->secret_key, -1,
-            G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0600, error);
-    }
-    g_autofree char *text = NULL;
-    if (!g_file_get_contents(path, &text, NULL, error))
-        return false;
-    if (g_strlcpy(gate->secret_key, g_strchomp(text), KEY_TEXT_SIZE) != KEY_TEXT_SIZE - 1 ||
-        zmq_curve_public(gate->public_key, gate->secret_key) != 0)
-        return error_set(error, ERR_STORAGE,
-                         "%s is damaged. Delete it to get a new key, and hand out new invites.",
-                         path);
-    return true;
-}
 
 static void guard(Gate *gate, zsock_t *socket) {
     zsock_set_curve_server(socket, 1);
@@ -83,7 +59,9 @@ static bool open_ports(Gate *gate, const char *host, int port, char *endpoint, G
     gate->host = g_strdup(g_str_equal(host, "localhost") ? LOOPBACK : host);
     gate->port = port;
     gate->endpoint = endpoint;
-    if (!load_key(gate, error) || !open_publisher(gate, error))
+    if (zmq_curve_public(gate->public_key, gate->secret_key) != 0)
+        return error_set(error, ERR_FAILED, "This libzmq has no CURVE, so TCP stays closed.");
+    if (!open_publisher(gate, error))
         return false;
     guard(gate, gate->router);
     if (!bind_port(gate, gate->router, port, error)) {
@@ -161,6 +139,8 @@ Gate *gate_open(Broker *broker, zsock_t *router, const char *listen, const char 
     g_assert(gate->questions); // without it, CURVE would admit any key
     broker->network =
         (Network){.public_key = gate->public_key, .open_tunnel = open_tunnel, .data = gate};
+    if (!keys_load_secret(broker, gate->secret_key, error))
+        return NULL;
     if (listen)
         return open_public(gate, listen, advertise, error) ? g_steal_pointer(&gate) : NULL;
 

@@ -1,5 +1,6 @@
 #include "broker/handlers.h"
 
+#include "broker/backup.h"
 #include "broker/board.h"
 #include "broker/claims.h"
 #include "broker/code.h"
@@ -86,4 +87,6 @@ Handler *const handlers[N_OPS] = {
     [OP_KEY_LIST] = on_key_list,
     [OP_KEY_REVOKE] = on_key_revoke,
     [OP_BROKER_LISTEN] = on_broker_listen,
+    [OP_BROKER_BACKUP] = on_broker_backup,
+    [OP_BROKER_STOP] = on_broker_stop,
 };

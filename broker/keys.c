@@ -26,6 +26,17 @@ bool keys_admit(Broker *broker, const char *public_key) {
     return store_commit(broker->store, NULL) && known;
 }
 
+bool keys_load_secret(Broker *broker, char secret[KEY_TEXT_SIZE], GError **error) {
+    store_begin(broker->store);
+    g_autofree char *stored = store_text(broker->store, "SELECT secret_key FROM team");
+    char public_key[KEY_TEXT_SIZE];
+    if (stored)
+        g_strlcpy(secret, stored, KEY_TEXT_SIZE);
+    else if (zmq_curve_keypair(public_key, secret) == 0)
+        store_run(broker->store, "UPDATE team SET secret_key = ?", secret);
+    return store_commit(broker->store, error);
+}
+
 int keys_tunnel_port(Broker *broker) {
     return (int)store_int(broker->store, "SELECT tunnel_port FROM team");
 }

@@ -2,6 +2,7 @@
 #include "base/log.h"
 #include "base/secrets.h"
 #include "base/settings.h"
+#include "broker/restore.h"
 #include "broker/server.h"
 
 #include <locale.h>
@@ -12,6 +13,7 @@
 
 static const Option options[] = {
     {"on-demand", OPT_FLAG, NULL, "Leave once unused, as when a client starts the broker"},
+    {"restore", OPT_TEXT, "FILE", "Put a backup in the place of the state, and exit"},
     {NULL},
 };
 
@@ -43,6 +45,8 @@ static bool run(char **argv, GError **error) {
     if (settings()->lease < 0.1)
         return error_set(error, ERR_USAGE, "--lease must be at least 0.1 seconds.");
     prepare_process();
+    if (value_get(given, "restore"))
+        return restore_run(value_text(given, "restore"), error);
     return server_run(value_bool(given, "on_demand"), error);
 }
 

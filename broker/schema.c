@@ -1,13 +1,11 @@
 #include "broker/schema.h"
 
 #include "wire/limits.h"
+#include "wire/route.h"
 
 #include <glib/gstdio.h>
 
-enum {
-    APPLICATION_ID = 0x4d757374, // "Must"
-    CHECKED_SIZE = 16 * MIB,     // reading all of a larger file would hold up every start
-};
+enum { CHECKED_SIZE = 16 * MIB }; // reading all of a larger file would hold up every start
 
 // The first value that sql gives, or NULL if it fails.
 static char *ask(sqlite3 *db, const char *sql) {
@@ -24,39 +22,56 @@ static int64_t ask_number(sqlite3 *db, const char *sql) {
     return answer ? g_ascii_strtoll(answer, NULL, 10) : -1;
 }
 
-static bool damaged(const char *path, const char *how, GError **error) {
-    return error_set(error, ERR_STORAGE,
-                     "%s is damaged (%s), and was left as it is. Put back a backup with muster "
-                     "restore, or move the file away to start an empty board.",
-                     path, how);
+// A file to be opened. name and cure are for the error.
+typedef struct {
+    sqlite3 *db;
+    const char *name, *cure;
+} Suspect;
+
+static bool damaged(Suspect file, const char *how, GError **error) {
+    return error_set(error, ERR_STORAGE, "%s is damaged (%s), and was left as it is. %s.",
+                     file.name, how, file.cure);
 }
 
-static bool unusable(sqlite3 *db, const char *path, GError **error) {
-    int code = sqlite3_errcode(db);
+static bool unusable(Suspect file, GError **error) {
+    int code = sqlite3_errcode(file.db);
     if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR)
-        return damaged(path, sqlite3_errmsg(db), error);
-    return error_set(error, ERR_STORAGE, "Cannot use %s: %s.", path, sqlite3_errmsg(db));
+        return damaged(file, sqlite3_errmsg(file.db), error);
+    return error_set(error, ERR_STORAGE, "Cannot use %s: %s.", file.name, sqlite3_errmsg(file.db));
 }
 
-// Only reads.
-static bool inspect(sqlite3 *db, const char *path, int latest, int64_t *format, GError **error) {
-    int64_t tables = ask_number(db, "SELECT count(*) FROM sqlite_schema");
+// These two only read. *format is 0 for a file that holds nothing.
+static bool read_format(Suspect file, int latest, int64_t *format, GError **error) {
+    int64_t tables = ask_number(file.db, "SELECT count(*) FROM sqlite_schema");
     if (tables < 0)
-        return unusable(db, path, error);
-    *format = ask_number(db, "PRAGMA user_version");
+        return unusable(file, error);
+    *format = ask_number(file.db, "PRAGMA user_version");
     if (tables == 0 && *format == 0)
         return true;
-    if (ask_number(db, "PRAGMA application_id") != APPLICATION_ID || *format < 1)
-        return damaged(path, "it is not a Muster database", error);
-    if (*format > latest)
-        return error_set(error, ERR_VERSION,
-                         "%s has format %" G_GINT64_FORMAT ", and this Muster reads up to %d. It "
-                         "was left as it is. Install the newer Muster that wrote it.",
-                         path, *format, latest);
-    if (ask_number(db, "PRAGMA page_count") * ask_number(db, "PRAGMA page_size") > CHECKED_SIZE)
-        return true;
-    g_autofree char *verdict = ask(db, "PRAGMA quick_check(1)");
-    return g_strcmp0(verdict, "ok") == 0 || damaged(path, "its pages do not add up", error);
+    if (ask_number(file.db, "PRAGMA application_id") != BROKER_DATABASE_ID || *format < 1)
+        return damaged(file, "it is not a Muster database", error);
+    return *format <= latest ||
+           error_set(error, ERR_VERSION,
+                     "%s has format %" G_GINT64_FORMAT ", and this Muster reads up to %d. It "
+                     "was left as it is. Install the newer Muster that wrote it.",
+                     file.name, *format, latest);
+}
+
+static bool check_pages(Suspect file, const char *pragma, GError **error) {
+    g_autofree char *verdict = ask(file.db, pragma);
+    return g_strcmp0(verdict, "ok") == 0 || damaged(file, "its pages do not add up", error);
+}
+
+bool schema_check_backup(const char *path, const char *name, GError **error) {
+    Suspect file = {.name = name, .cure = "Nothing was restored; try another backup"};
+    int64_t format = 0;
+    bool good = (sqlite3_open_v2(path, &file.db, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK ||
+                 unusable(file, error)) &&
+                read_format(file, (int)g_strv_length((char **)schema_steps), &format, error) &&
+                (format > 0 || damaged(file, "it is empty", error)) &&
+                check_pages(file, "PRAGMA integrity_check(1)", error);
+    sqlite3_close(file.db);
+    return good;
 }
 
 static bool back_up(sqlite3 *db, const char *path, int64_t format, GError **error) {
@@ -76,7 +91,7 @@ static bool upgrade(sqlite3 *db, const char *path, const char *const *steps, int
     g_autofree char *body = g_strjoinv(";", (char **)steps);
     g_autofree char *sql =
         g_strdup_printf("BEGIN; %s; PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT",
-                        body, APPLICATION_ID, latest);
+                        body, BROKER_DATABASE_ID, latest);
     if (sqlite3_exec(db, sql, NULL, NULL, NULL) == SQLITE_OK)
         return true;
     error_set(error, ERR_STORAGE, "Cannot set up %s: %s.", path, sqlite3_errmsg(db));
@@ -87,9 +102,14 @@ static bool upgrade(sqlite3 *db, const char *path, const char *const *steps, int
 bool schema_migrate(sqlite3 *db, const char *path, const char *const *steps, GError **error) {
     int latest = (int)g_strv_length((char **)steps);
     int64_t format = 0;
+    Suspect file = {
+        db, path,
+        "Put back a backup with muster restore, or move the file away to start an empty board"};
     // Closing would otherwise move the write-ahead log into a file that we have refused.
     sqlite3_db_config(db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
-    if (!inspect(db, path, latest, &format, error))
+    if (!read_format(file, latest, &format, error) ||
+        (ask_number(db, "PRAGMA page_count") * ask_number(db, "PRAGMA page_size") <= CHECKED_SIZE &&
+         !check_pages(file, "PRAGMA quick_check(1)", error)))
         return false;
     sqlite3_db_config(db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
 
@@ -97,7 +117,7 @@ bool schema_migrate(sqlite3 *db, const char *path, const char *const *steps, GEr
                      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
                      "PRAGMA journal_size_limit = 16777216",
                      NULL, NULL, NULL) != SQLITE_OK)
-        return unusable(db, path, error);
+        return unusable(file, error);
     if (format == latest)
         return true;
     return (format == 0 || back_up(db, path, format, error)) &&

@@ -1,12 +1,12 @@
 #include "broker/server.h"
 
-#include "base/disk.h"
 #include "base/log.h"
 #include "base/settings.h"
+#include "broker/folder.h"
 #include "broker/gate.h"
 #include "broker/reply.h"
 #include "broker/sockets.h"
-#include "wire/link.h"
+#include "wire/route.h"
 
 #include <sys/signalfd.h>
 
@@ -15,8 +15,8 @@
 enum { PASS_BYTES = 2 * MIB };
 
 typedef struct {
-    bool on_demand;
-    Fd lock, folder, signals;
+    Folder folder;
+    Fd signals;
     Broker *broker;
     Gate *gate;
     zsock_t *router, *publisher;
@@ -24,7 +24,6 @@ typedef struct {
     int timer;
     Millis timer_due; // 0 while no timer runs
     Millis used_at;   // by loop_now
-    bool stopping;
     GError *error;
 } Server;
 
@@ -35,13 +34,8 @@ static void server_clear(Server *server) {
     g_clear_pointer(&server->gate, gate_free);
     zsys_shutdown(); // sends the last replies, and frees the ports for the next holder of the lock
     g_clear_pointer(&server->broker, broker_free);
-    if (server->folder >= 0) {
-        unlinkat(server->folder, BROKER_SOCKET, 0);
-        unlinkat(server->folder, EVENTS_SOCKET, 0);
-    }
     disk_close(&server->signals);
-    disk_close(&server->folder);
-    disk_close(&server->lock);
+    folder_release(&server->folder);
     g_clear_error(&server->error);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Server, server_clear)
@@ -132,27 +126,29 @@ static void serve(Server *server) {
         server->used_at = loop_now();
 }
 
-static int on_requests(zloop_t *loop, zsock_t *router, void *server) {
+static int on_requests(zloop_t *loop, zsock_t *router, void *data) {
+    Server *server = data;
     serve(server);
-    return 0;
+    return server->broker->stopping ? -1 : 0;
 }
 
 static int stop(Server *server) {
-    server->stopping = true;
+    server->broker->stopping = true;
     return -1;
 }
 
 static int on_timer(zloop_t *loop, int timer, void *data) {
     Server *server = data;
-    struct stat lock;
-    if (fstat(server->lock, &lock) == 0 && lock.st_nlink == 0) {
-        if (!server->on_demand)
+    bool on_demand = server->broker->on_demand;
+    if (folder_is_deleted(&server->folder)) {
+        if (!on_demand)
             error_set(&server->error, ERR_STORAGE, "The state folder has been deleted.");
         return stop(server);
     }
     server->timer_due = 0;
     serve(server);
-    return server->on_demand && loop_now() - server->used_at > UNUSED_AFTER ? stop(server) : 0;
+    bool unused = on_demand && loop_now() - server->used_at > UNUSED_AFTER;
+    return unused || server->broker->stopping ? stop(server) : 0;
 }
 
 static int on_key_question(zloop_t *loop, zsock_t *socket, void *gate) {
@@ -162,36 +158,19 @@ static int on_key_question(zloop_t *loop, zsock_t *socket, void *gate) {
 
 static int on_signal(zloop_t *loop, zmq_pollitem_t *item, void *server) { return stop(server); }
 
-static bool take_folder(Server *server, GError **error) {
-    g_autofree char *path = settings_state_path(BROKER_LOCK, error);
-    if (!path)
-        return false;
-    g_autoptr(GError) cause = NULL;
-    server->lock = disk_lock(path, &cause);
-    if (error_is(cause, ERR_TAKEN))
-        return error_set(error, ERR_TAKEN,
-                         "A broker is already running on %s. Use that one, or give this one "
-                         "another folder with --state.",
-                         settings()->state);
-    if (cause)
-        return error_pass(error, &cause);
-    server->folder = open(settings()->state, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    return server->folder >= 0 || error_from_errno(error, "Cannot open %s", settings()->state);
-}
-
 static bool open_broker(Server *server, GError **error) {
     const Settings *given = settings();
     Timeouts timeouts = {SECONDS(MIN(given->lease, 1e6)),
                          SECONDS(MIN(given->shutdown_timeout, 1e9)),
                          SECONDS(MIN(given->plan_timeout, 1e9))};
-    g_autofree char *path = settings_state_path(BROKER_DATABASE, error);
-    server->broker = path ? broker_open(path, timeouts, loop_wall_time(), error) : NULL;
+    server->broker = broker_open(server->folder.database, timeouts, loop_wall_time(), error);
     return server->broker != NULL;
 }
 
 // Through the folder's descriptor, since a socket's path may have only 107 bytes.
 static bool bind_local(Server *server, zsock_t *socket, const char *name, GError **error) {
-    g_autofree char *endpoint = g_strdup_printf("ipc:///proc/self/fd/%d/%s", server->folder, name);
+    g_autofree char *endpoint =
+        g_strdup_printf("ipc:///proc/self/fd/%d/%s", server->folder.fd, name);
     return zmq_bind(zsock_resolve(socket), endpoint) == 0 ||
            error_from_errno(error, "Cannot create the socket %s/%s", settings()->state, name);
 }
@@ -219,7 +198,7 @@ static Fd catch_signals(void) {
 
 static void announce(const Server *server) {
     const char *state = settings()->state, *listen = settings()->listen;
-    if (!server->on_demand)
+    if (!server->broker->on_demand)
         log_say("the monitoring socket is ipc://%s/" EVENTS_SOCKET "%s", state,
                 listen ? ", and on TCP the port after the broker's" : "");
     log_say("listening on ipc://%s/" BROKER_SOCKET "%s%s", state, listen ? " and " : "",
@@ -227,14 +206,14 @@ static void announce(const Server *server) {
 }
 
 bool server_run(bool on_demand, GError **error) {
-    g_auto(Server)
-        server = {.on_demand = on_demand, .lock = -1, .folder = -1, .signals = catch_signals()};
+    g_auto(Server) server = {.folder = FOLDER_INIT, .signals = catch_signals()};
     zsys_handler_set(NULL);
     zsys_set_logstream(stderr);
-    if (!take_folder(&server, error) || !open_broker(&server, error) ||
+    if (!folder_take(&server.folder, error) || !open_broker(&server, error) ||
         !open_sockets(&server, error))
         return false;
 
+    server.broker->on_demand = on_demand;
     server.loop = zloop_new();
     zloop_reader(server.loop, server.router, on_requests, &server);
     zloop_reader(server.loop, gate_questions(server.gate), on_key_question, server.gate);
@@ -243,7 +222,7 @@ bool server_run(bool on_demand, GError **error) {
     server.used_at = loop_now();
     announce(&server);
     run_pass(&server, NULL, 0);
-    while (!server.stopping) // any signal ends zloop_start, even SIGCONT
+    while (!server.broker->stopping) // any signal ends zloop_start, even SIGCONT
         zloop_start(server.loop);
     return !server.error || error_pass(error, &server.error);
 }

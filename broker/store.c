@@ -65,6 +65,11 @@ bool store_commit(Store *store, GError **error) {
     return error_pass(error, &store->error);
 }
 
+bool store_checkpoint(Store *store, GError **error) {
+    store_run(store, "PRAGMA wal_checkpoint(TRUNCATE)");
+    return !store->error || error_pass(error, &store->error);
+}
+
 int64_t store_changes(const Store *store) { return sqlite3_total_changes64(store->db); }
 
 int64_t store_new_id(const Store *store) { return sqlite3_last_insert_rowid(store->db); }

@@ -20,10 +20,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_free)
 sqlite3 *store_connection(Store *store);
 
 void store_begin(Store *store);
-bool store_commit(Store *store, GError **error); // synced to disk, or else rolled back
-void store_spoil(Store *store, const char *why); // makes the commit fail
-int64_t store_changes(const Store *store);       // grows with every row written
-int64_t store_new_id(const Store *store);        // of the row just inserted
+bool store_commit(Store *store, GError **error);     // synced to disk, or else rolled back
+bool store_checkpoint(Store *store, GError **error); // empties the write-ahead log
+void store_spoil(Store *store, const char *why);     // makes the commit fail
+int64_t store_changes(const Store *store);           // grows with every row written
+int64_t store_new_id(const Store *store);            // of the row just inserted
 
 // Returns how many rows it changed.
 #define store_run(store, ...) store_run_with(store, PARAMS(__VA_ARGS__))

@@ -7,7 +7,7 @@ static const char format_1[] =
     "  recheck BOOL, plan_approver TEXT, pause_cause TEXT, pause_reason TEXT,"
     "  failures INT DEFAULT 0, quiet BOOL DEFAULT 1, budget_usd REAL, budget_tokens INT,"
     "  spent_usd REAL DEFAULT 0, spent_tokens INT DEFAULT 0, origin_host TEXT, origin_path TEXT,"
-    "  tunnel_port INT);"
+    "  tunnel_port INT, secret_key TEXT);"
     "INSERT INTO team (id) VALUES (lower(hex(randomblob(16))));"
 
     // A lane says who may take a task: '@NAME', '#ROLE', or '' for anyone. strikes counts the

@@ -144,3 +144,17 @@ json_t *on_team_resume(Broker *broker, Call *call, GError **error) {
     team_resume(broker);
     return json_object();
 }
+
+json_t *on_broker_stop(Broker *broker, Call *call, GError **error) {
+    if (call->key)
+        return refuse(error, ERR_DENIED, "A broker can be stopped only on its own host.");
+    if (!broker->on_demand)
+        return refuse(
+            error, ERR_TAKEN,
+            "A broker is running on this state folder. Stop it first, where it was started.");
+    if (g_hash_table_size(broker->leases) > 0)
+        return refuse(error, ERR_TAKEN,
+                      "The team is running. End the lead and run muster stop first.");
+    broker->stopping = true;
+    return json_object();
+}

@@ -60,6 +60,10 @@ Client *waiters_hear(Broker *broker, const char *id, GBytes *address, int64_t se
     return client;
 }
 
+bool waiters_is_silent(const Broker *broker, const Client *client) {
+    return !client || broker->now - client->heard_at >= broker->timeouts.lease;
+}
+
 Call *waiters_find(const Client *client, int64_t counter) {
     for (GSList *item = client->waiting; item; item = item->next) {
         Call *call = item->data;

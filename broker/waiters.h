@@ -13,6 +13,7 @@
 #define TOPIC_LOGS "logs"
 #define TOPIC_TURN "turn"
 #define TOPIC_LEDGER "ledger"
+#define TOPIC_BACKUP "backup"
 
 typedef struct Waiters Waiters;
 
@@ -21,7 +22,8 @@ void waiters_free(Waiters *waiters);
 
 // Notes that a client has spoken, and forgets its calls that are settled.
 Client *waiters_hear(Broker *broker, const char *id, GBytes *address, int64_t settled);
-Client *waiters_client(Broker *broker, const char *id); // or NULL
+Client *waiters_client(Broker *broker, const char *id);             // or NULL
+bool waiters_is_silent(const Broker *broker, const Client *client); // for a lease; true for NULL
 Call *waiters_find(const Client *client, int64_t counter);
 
 bool waiters_have_room(Broker *broker, const Client *client, GError **error);

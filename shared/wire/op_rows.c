@@ -483,4 +483,16 @@ const Op wire_ops[N_OPS] = {
                           .result = "{endpoint, tunnel}",
                           .doc = "The TCP endpoint. A broker that has none opens one on loopback, "
                                  "the same after a restart, and tunnel is true."},
+    [OP_BROKER_BACKUP] = {.name = "broker.backup",
+                          .roles = ROLE_LEAD,
+                          .waits = true,
+                          .args = {{"index", ARG_INT}},
+                          .result = "{data, more}",
+                          .doc = "One chunk of a copy of the database. Index 0 makes the copy, "
+                                 "once any other client has fetched its own."},
+    [OP_BROKER_STOP] = {.name = "broker.stop",
+                        .roles = ROLE_LEAD,
+                        .result = "{}",
+                        .doc = "Ends a broker that was started on demand and has no live member. "
+                               "Only on the local socket."},
 };

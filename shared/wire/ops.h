@@ -127,6 +127,8 @@ typedef enum {
     OP_KEY_LIST,
     OP_KEY_REVOKE,
     OP_BROKER_LISTEN,
+    OP_BROKER_BACKUP,
+    OP_BROKER_STOP,
     N_OPS,
 } OpCode;
 

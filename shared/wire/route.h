@@ -9,6 +9,9 @@
 #define EVENTS_SOCKET "events.sock"
 #define BROKER_LOCK "broker.lock"
 #define BROKER_LOG "broker.log"
+#define BROKER_DATABASE "broker.db"
+
+enum { BROKER_DATABASE_ID = 0x4d757374 }; // "Must": marks the database and its backups as ours
 
 typedef struct {
     Invite *invite; // NULL for the local broker
