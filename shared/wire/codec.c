@@ -135,6 +135,9 @@ static bool is_text(const msgpack_object *object) {
            g_utf8_validate_len(object->via.str.ptr, object->via.str.size, NULL);
 }
 
+// msgpack-c may leave an empty string's pointer NULL, which jansson takes for a failure.
+static const char *start_of(const char *bytes) { return bytes ? bytes : ""; }
+
 static json_t *convert(const msgpack_object *object, GError **error);
 
 static json_t *convert_map(const msgpack_object_map *map, GError **error) {
@@ -146,11 +149,12 @@ static json_t *convert_map(const msgpack_object_map *map, GError **error) {
         msgpack_object_str key = map->ptr[i].key.via.str;
         bool bytes =
             value->type == MSGPACK_OBJECT_BIN && key.size == 4 && memcmp(key.ptr, "data", 4) == 0;
-        json_t *item = bytes ? json_stringn_nocheck(value->via.bin.ptr, value->via.bin.size)
-                             : convert(value, error);
+        json_t *item = bytes
+                           ? json_stringn_nocheck(start_of(value->via.bin.ptr), value->via.bin.size)
+                           : convert(value, error);
         if (!item)
             return NULL;
-        json_object_setn_new_nocheck(result, key.ptr, key.size, item);
+        json_object_setn_new_nocheck(result, start_of(key.ptr), key.size, item);
     }
     return g_steal_pointer(&result);
 }
@@ -179,8 +183,9 @@ static json_t *convert(const msgpack_object *object, GError **error) {
         return isfinite(object->via.f64) ? json_real(object->via.f64)
                                          : refuse(error, "a number that is not finite");
     case MSGPACK_OBJECT_STR:
-        return is_text(object) ? json_stringn_nocheck(object->via.str.ptr, object->via.str.size)
-                               : refuse(error, "text that is not UTF-8, or has a NUL");
+        return is_text(object)
+                   ? json_stringn_nocheck(start_of(object->via.str.ptr), object->via.str.size)
+                   : refuse(error, "text that is not UTF-8, or has a NUL");
     case MSGPACK_OBJECT_ARRAY:
         return convert_array(&object->via.array, error);
     case MSGPACK_OBJECT_MAP:
