@@ -2,6 +2,12 @@
 
 enum { SHA1_DIGITS = 40, SHA256_DIGITS = 64, PATHS_NAMED = 20 };
 
+const char *trailer_in(const char *message, const char *trailer) {
+    const char *last_paragraph = g_strrstr(message, "\n\n");
+    const char *found = last_paragraph ? strstr(last_paragraph, trailer) : NULL;
+    return found ? found + strlen(trailer) : NULL;
+}
+
 Oid oid_from(const char *hex) {
     Oid id = {};
     size_t digits = hex ? strspn(hex, "0123456789abcdef") : 0;

@@ -7,8 +7,14 @@
 
 #include <sys/stat.h>
 
-// The last line of a landed task's commit message, before the task's id.
-#define TASK_TRAILER "Muster-Task: "
+// What the last lines of a team commit's message say about it.
+#define TASK_TRAILER "Muster-Task: "     // the id of the task that landed it
+#define REVERT_TRAILER "Muster-Revert: " // the id of the task that it undoes
+#define FROM_TRAILER "Muster-From: "     // in a root: the user's HEAD at the time
+#define AFTER_TRAILER "Muster-After: "   // in a root: the last commit of the history before
+
+// What follows a trailer in message, or NULL. Borrowed from message.
+const char *trailer_in(const char *message, const char *trailer);
 
 // An object's id, in hex. Empty text stands for none.
 typedef struct {

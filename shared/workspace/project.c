@@ -38,13 +38,16 @@ static GStrv ask_facts(const char *path, GCancellable *cancel, GError **error) {
     return g_steal_pointer(&facts);
 }
 
+bool project_check_repository(const char *path, GError **error) {
+    return project_is_repository(path) ||
+           error_set(error, ERR_NOT_FOUND,
+                     "%s is not in a git repository. Go to the project, or run `git init` here.",
+                     path);
+}
+
 Project *project_open(const char *path, GCancellable *cancel, GError **error) {
-    if (!project_is_repository(path)) {
-        error_set(error, ERR_NOT_FOUND,
-                  "%s is not in a git repository. Go to the project, or run `git init` here.",
-                  path);
+    if (!project_check_repository(path, error))
         return NULL;
-    }
     GStrv facts = git_check_version(cancel, error) ? ask_facts(path, cancel, error) : NULL;
     if (!facts)
         return NULL;
@@ -192,6 +195,21 @@ char *project_excludes(const Project *project, GCancellable *cancel, GError **er
     g_autofree char *local =
         git_read_file(&(Git){project->facts[FACT_COMMON_FOLDER]}, "info/exclude");
     return g_strdup_printf("%s\n%s\n", global ? global : "", local ? local : "");
+}
+
+char *project_normalising_folder(const Project *project, GCancellable *cancel, GError **error) {
+    g_autofree char *folder = g_build_filename(project->own.folder, "normalising", NULL);
+    g_autofree char *autocrlf = ask(project, ARGV("config", "core.autocrlf"), cancel, error);
+    const Git git = {folder};
+    if (!autocrlf || !git_prepare(folder, project->sha256, error))
+        return NULL;
+    g_autofree char *plain = git_read_file(&git, "config");
+    g_autofree char *config = g_strdup_printf("%s[merge]\n\trenormalize\n[core]\n\tautocrlf = %s\n",
+                                              plain, *autocrlf ? autocrlf : "false");
+    return git_write_file(&git, "config", config, error) &&
+                   git_write_file(&git, "info/attributes", "", error)
+               ? g_steal_pointer(&folder)
+               : NULL;
 }
 
 bool project_set_ref(const Project *project, const char *ref, Oid commit, GCancellable *cancel,

@@ -14,6 +14,7 @@ typedef struct {
 } Project;
 
 bool project_is_repository(const char *path);
+bool project_check_repository(const char *path, GError **error);
 
 Project *project_open(const char *path, GCancellable *cancel, GError **error);
 void project_free(Project *project);
@@ -45,6 +46,10 @@ const char *project_operation(const Project *project);
 
 // The user's ignore patterns that are in no .gitignore, and so do not travel.
 char *project_excludes(const Project *project, GCancellable *cancel, GError **error);
+
+// A git folder like project->own, except that its merges convert line ends as the user's git add
+// would. Hold the lock.
+char *project_normalising_folder(const Project *project, GCancellable *cancel, GError **error);
 
 // Sets a ref of Muster's. Its log keeps earlier values from git gc for a while. Hold the lock.
 bool project_set_ref(const Project *project, const char *ref, Oid commit, GCancellable *cancel,

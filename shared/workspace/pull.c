@@ -16,8 +16,7 @@ static bool guess_base(const Tree *tree, Oid files, Oid *base, GCancellable *can
         message ? git_text(git, ARGV("ls-tree", files.hex), cancel, error) : NULL;
     if (!listing)
         return false;
-    const char *trailer = strstr(message, FROM_TRAILER);
-    Oid from = oid_from(trailer ? trailer + strlen(FROM_TRAILER) : NULL);
+    Oid from = oid_from(trailer_in(message, FROM_TRAILER));
     *base = !*listing ? files : commit_exists(git, from, cancel) ? from : root;
     return true;
 }

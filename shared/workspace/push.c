@@ -72,10 +72,11 @@ static bool make_commit(const Push *push, Oid *commit, GCancellable *cancel, GEr
     const Tree *tree = push->tree;
     g_autofree char *token = text_random_token(); // no two histories may share a root
     g_autofree char *message =
-        push->anew
-            ? g_strdup_printf("The working tree on %s\n\n" FROM_TRAILER "%s\nMuster-History: %s\n",
-                              tree->position.branch, tree->position.commit.hex, token)
-            : g_strdup_printf("Changes in the working tree on %s\n", tree->position.branch);
+        push->anew ? g_strdup_printf("The working tree on %s\n\n" FROM_TRAILER "%s\n" AFTER_TRAILER
+                                     "%s\nMuster-History: %s\n",
+                                     tree->position.branch, tree->position.commit.hex,
+                                     tree->base.hex, token)
+                   : g_strdup_printf("Changes in the working tree on %s\n", tree->position.branch);
     const Draft draft = {push->files, push->anew ? (Oid){} : tree->head, "user", message};
     return commit_make(&tree->project->own, &draft, commit, cancel, error);
 }
@@ -103,7 +104,7 @@ static bool move_head(const Push *push, GCancellable *cancel, GError **error) {
     tree->pushed = true;
     tree->new_history = push->anew;
     return tree_set_base(tree, root, commit, error) &&
-           project_set_ref(tree->project, "refs/muster/team", commit, cancel, error);
+           project_set_ref(tree->project, TEAM_REF, commit, cancel, error);
 }
 
 static bool push_in_turn(Push *push, bool prepared, GCancellable *cancel, GError **error) {

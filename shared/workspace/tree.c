@@ -113,7 +113,7 @@ bool tree_fetch(Tree *tree, GCancellable *cancel, GError **error) {
                          "The team's code and this repository use different hash functions. Use "
                          "a clone of the team's repository.");
     return transport_fetch(tree->link, &tree->project->own, tree->head, cancel, error) &&
-           project_set_ref(tree->project, "refs/muster/team", tree->head, cancel, error);
+           project_set_ref(tree->project, TEAM_REF, tree->head, cancel, error);
 }
 
 bool tree_is_behind(const Tree *tree) {

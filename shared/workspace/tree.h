@@ -4,6 +4,8 @@
 #include "workspace/project.h"
 #include "workspace/transport.h"
 
+#define TEAM_REF "refs/muster/team"
+
 // A hold on the tree, for one piece of work. Other processes wait for it.
 typedef struct {
     Link *link;
@@ -32,7 +34,7 @@ Tree *tree_open(Link *link, const Project *project, GCancellable *cancel, GError
 void tree_free(Tree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tree, tree_free)
 
-// Brings the team head into the repository, as refs/muster/team.
+// Brings the team head into the repository, as TEAM_REF.
 bool tree_fetch(Tree *tree, GCancellable *cancel, GError **error);
 
 bool tree_is_behind(const Tree *tree); // it lacks something that the team has done
@@ -70,7 +72,6 @@ json_t *tree_outcome(const Tree *tree);
 
 // For pull.c and push.c. The ledger is written before and after each step that cannot be undone,
 // so that a killed process leaves enough to go on from.
-#define FROM_TRAILER "Muster-From: " // in the root's message, before the user's own commit
 bool tree_note_intent(Tree *tree, Oid root, const char *verb, Oid commit, GError **error);
 Oid tree_intent(const Tree *tree, const char *verb);
 bool tree_set_base(Tree *tree, Oid root, Oid base, GError **error);
