@@ -15,6 +15,8 @@ GString *answers_recall(Broker *broker, const Call *call) {
         return already_settled(call);
     if (!call->op->changes)
         return NULL;
+    if (call->client->stored >= 0 && call->counter > call->client->stored)
+        return NULL;
     // An answer is dropped only for a later one, which records how far the client had settled.
     g_autoptr(Cursor) row = store_cursor(broker->store,
                                          "SELECT counter, reply FROM answers WHERE client = ?1 AND"
@@ -29,7 +31,11 @@ GString *answers_recall(Broker *broker, const Call *call) {
 }
 
 void answers_store(Broker *broker, const Call *call, const GString *reply) {
-    const Client *client = call->client;
+    Client *client = call->client;
+    if (client->stored < 0)
+        client->stored = store_int(broker->store,
+                                   "SELECT max(counter) FROM answers WHERE client = ?", client->id);
+    client->stored = MAX(client->stored, call->counter);
     Bytes frame = {reply->str, reply->len};
     store_run(broker->store, "DELETE FROM answers WHERE client = ? AND counter < ?", client->id,
               client->settled);

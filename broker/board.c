@@ -56,6 +56,15 @@ static bool check_no_cycle(Broker *broker, int64_t id, const json_t *blockers, G
                      id, culprit);
 }
 
+// A generated column would be computed again on every claim.
+static void set_lane(Broker *broker, int64_t id, const json_t *fields) {
+    if (value_get(fields, "role") || value_get(fields, "assignee"))
+        store_run(broker->store,
+                  "UPDATE tasks SET lane = coalesce('@' || assignee, '#' || lower(role), '')"
+                  " WHERE id = ?",
+                  id);
+}
+
 void board_insert(Broker *broker, int64_t id, const json_t *fields, const char *status) {
     bool ended = !g_str_equal(status, "pending");
     store_run(broker->store,
@@ -67,6 +76,7 @@ void board_insert(Broker *broker, int64_t id, const json_t *fields, const char *
               value_text(fields, "subject"), value_text(fields, "description"), broker->now,
               param_id(ended ? broker->now : 0), ended ? value_text(fields, "owner") : NULL,
               ended ? value_text(fields, "result") : NULL);
+    set_lane(broker, id, fields);
     events_emit(broker, "task.created", "task", id, "subject", value_text(fields, "subject"),
                 "status", ended ? status : NULL);
 }
@@ -174,6 +184,7 @@ static void edit(Broker *broker, int64_t id, const Call *call) {
               " [check] = nullif(coalesce(?, [check]), '') WHERE id = ?",
               arg(call, "subject"), arg(call, "priority"), arg(call, "description"),
               arg(call, "role"), arg(call, "assignee"), arg(call, "check"), id);
+    set_lane(broker, id, call->args);
     if (arg(call, "blocked_by"))
         board_set_blockers(broker, id, arg(call, "blocked_by"));
 }

@@ -12,6 +12,7 @@ typedef struct {
     GBytes *address; // of its latest request
     Millis heard_at;
     int64_t settled;
+    int64_t stored;  // no answer is stored for a higher counter; -1 until that is known
     GSList *waiting; // of Call
 } Client;
 

@@ -7,11 +7,6 @@
 
 enum { EXCERPT_BYTES = 2 * KIB, PRUNED_AT_ONCE = 5000 };
 
-static int append(void *frame, const char *bytes, size_t size) {
-    g_string_append_len(frame, bytes, (gssize)size);
-    return 0;
-}
-
 static void pack_param(msgpack_packer *packer, const Param *param) {
     if (param->kind == PARAM_TEXT)
         msgpack_pack_str_with_body(packer, param->text, strlen(param->text));
@@ -44,7 +39,7 @@ static void pack_fields(msgpack_packer *packer, const Param *fields) {
 static GString *pack_map(const Param *head, const Param *fields) {
     GString *frame = g_string_sized_new(200);
     msgpack_packer packer;
-    msgpack_packer_init(&packer, frame, append);
+    msgpack_packer_init(&packer, frame, codec_append);
     msgpack_pack_map(&packer, count_fields(head) + count_fields(fields));
     pack_fields(&packer, head);
     pack_fields(&packer, fields);

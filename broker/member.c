@@ -3,7 +3,8 @@
 #include "broker/events.h"
 
 #define MEMBER_WHERE                                                                               \
-    "SELECT id, key, name, lane, leaving, status, session IS NOT NULL, require_plan, task,"        \
+    "SELECT id, key, name, '#' || lower(role), leaving, status, session IS NOT NULL, "             \
+    "require_plan, task,"                                                                          \
     " attempt FROM members WHERE "
 
 static const char *const status_names[] = {"starting", "working", "idle", "shutdown", "lost"};

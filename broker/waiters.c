@@ -48,6 +48,7 @@ Client *waiters_hear(Broker *broker, const char *id, GBytes *address, int64_t se
     if (!client) {
         client = g_new0(Client, 1);
         client->id = g_strdup(id);
+        client->stored = -1;
         g_hash_table_insert(broker->waiters->clients, client->id, client);
     }
     g_bytes_unref(client->address);
@@ -104,6 +105,8 @@ void waiters_dismiss(Broker *broker, Call *call, ErrorCode code, const char *mes
     waiters_answered(broker, call);
 }
 
+static void doubt_stored(void *id, void *client, void *data) { ((Client *)client)->stored = -1; }
+
 void waiters_finish(Broker *broker, bool committed) {
     Waiters *waiters = broker->waiters;
     for (guint i = 0; i < waiters->answered->len; i++) {
@@ -116,6 +119,8 @@ void waiters_finish(Broker *broker, bool committed) {
         }
     }
     g_ptr_array_set_size(waiters->answered, 0);
+    if (!committed)
+        g_hash_table_foreach(waiters->clients, doubt_stored, NULL);
 }
 
 void waiters_wake(Broker *broker, const char *topic) {

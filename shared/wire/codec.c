@@ -5,8 +5,15 @@
 #include <math.h>
 #include <msgpack.h>
 
-static int append(void *out, const char *bytes, size_t size) {
-    g_string_append_len(out, bytes, (gssize)size);
+// msgpack-c calls this for every token, so the usual case is kept short.
+int codec_append(void *string, const char *bytes, size_t size) {
+    GString *out = string;
+    if (out->len + size >= out->allocated_len) {
+        g_string_append_len(out, bytes, (gssize)size);
+    } else if (size > 0) {
+        memcpy(out->str + out->len, bytes, size);
+        out->str[out->len += size] = '\0';
+    }
     return 0;
 }
 
@@ -68,7 +75,7 @@ static void pack(msgpack_packer *packer, const json_t *value) {
 
 void codec_pack(const json_t *value, GString *out) {
     msgpack_packer packer;
-    msgpack_packer_init(&packer, out, append);
+    msgpack_packer_init(&packer, out, codec_append);
     pack(&packer, value);
 }
 
@@ -195,15 +202,16 @@ static json_t *convert(const msgpack_object *object, GError **error) {
     }
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(msgpack_unpacked, msgpack_unpacked_destroy)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(msgpack_zone, msgpack_zone_free)
 
 json_t *codec_unpack(const void *frame, size_t size, GError **error) {
     if (!check_counts(frame, size, error))
         return NULL;
-    g_auto(msgpack_unpacked) unpacked = {0};
-    if (msgpack_unpack_next(&unpacked, frame, size, NULL) != MSGPACK_UNPACK_SUCCESS)
+    g_autoptr(msgpack_zone) zone = msgpack_zone_new(960); // the default is slow to allocate
+    msgpack_object top;
+    if (msgpack_unpack(frame, size, NULL, zone, &top) != MSGPACK_UNPACK_SUCCESS)
         return refuse(error, "malformed msgpack, or nests more than 32 deep");
-    if (unpacked.data.type != MSGPACK_OBJECT_MAP)
+    if (top.type != MSGPACK_OBJECT_MAP)
         return refuse(error, "a value that is not a map");
-    return convert(&unpacked.data, error);
+    return convert(&top, error);
 }
