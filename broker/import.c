@@ -2,6 +2,7 @@
 
 #include "broker/board.h"
 #include "broker/tasks.h"
+#include "wire/graph.h"
 
 // What a row may have beyond the arguments of task.add.
 static const Op row_extras = {
@@ -25,38 +26,6 @@ static bool check_row(const json_t *row, size_t count, GError **error) {
     return true;
 }
 
-typedef enum { UNSEEN, ON_PATH, CLEARED } Mark;
-
-typedef struct {
-    Mark mark;
-    size_t next_blocker;
-    size_t parent;
-} Visit;
-
-// Depth first, with the path in visits and not on the stack: a chain may be very long.
-static bool find_cycle(const json_t *rows, size_t *culprit) {
-    size_t count = json_array_size(rows);
-    g_autofree Visit *visits = g_new0(Visit, count);
-    for (size_t root = 0; root < count; root++) {
-        for (size_t at = root; visits[root].mark != CLEARED;) {
-            Visit *visit = &visits[at];
-            json_t *blockers = value_get(json_array_get(rows, at), "blocked_by");
-            json_t *blocker = json_array_get(blockers, visit->next_blocker++);
-            visit->mark = blocker ? ON_PATH : CLEARED;
-            if (!blocker) {
-                at = visit->parent;
-            } else if (visits[position_of(blocker)].mark == ON_PATH) {
-                *culprit = at;
-                return true;
-            } else if (visits[position_of(blocker)].mark == UNSEEN) {
-                visits[position_of(blocker)].parent = at;
-                at = position_of(blocker);
-            }
-        }
-    }
-    return false;
-}
-
 static bool check_rows(const json_t *rows, GError **error) {
     VALUE_EACH (row, rows) {
         if (!check_row(row, json_array_size(rows), error)) {
@@ -64,8 +33,8 @@ static bool check_rows(const json_t *rows, GError **error) {
             return false;
         }
     }
-    size_t culprit;
-    return !find_cycle(rows, &culprit) ||
+    size_t culprit, blocker;
+    return !graph_find_cycle(rows, &culprit, &blocker) ||
            error_set(error, ERR_INVALID, "Task %zu of the import: Its blockers form a cycle.",
                      culprit + 1);
 }

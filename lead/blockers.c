@@ -2,13 +2,14 @@
 
 #include "base/text.h"
 #include "lead/fields.h"
+#include "wire/graph.h"
 
 // Each maps a label to a task's position. A subject that several tasks share maps to null.
 typedef struct {
     json_t *ids, *subjects;
 } Labels;
 
-static const char *place_of(const json_t *tasks, json_int_t position) {
+static const char *place_of(const json_t *tasks, size_t position) {
     return value_text(json_array_get(tasks, position), "place");
 }
 
@@ -86,38 +87,13 @@ static json_t *with_positions(const Labels *labels, json_t *task, GError **error
     return copy;
 }
 
-typedef struct {
-    enum { UNSEEN, ON_PATH, CLEARED } state;
-    size_t next_blocker;
-    json_int_t came_from;
-} Visit;
-
-// Depth first, with the path kept in the visits: a chain may be longer than the stack is deep.
 static bool check_for_cycles(const json_t *tasks, GError **error) {
-    g_autofree Visit *visits = g_new0(Visit, json_array_size(tasks));
-    for (json_int_t start = 0; start < (json_int_t)json_array_size(tasks); start++) {
-        if (visits[start].state == UNSEEN)
-            visits[start] = (Visit){ON_PATH, .came_from = -1};
-        for (json_int_t at = start; at >= 0 && visits[at].state == ON_PATH;) {
-            json_t *blockers = value_get(json_array_get(tasks, at), "blocked_by");
-            json_t *blocker = json_array_get(blockers, visits[at].next_blocker++);
-            json_int_t next = json_integer_value(blocker);
-            if (!blocker) {
-                visits[at].state = CLEARED;
-                at = visits[at].came_from;
-            } else if (visits[next].state == UNSEEN) {
-                visits[next] = (Visit){ON_PATH, .came_from = at};
-                at = next;
-            } else if (visits[next].state == ON_PATH) {
-                return error_set(error, ERR_INVALID,
-                                 "%s: Waiting for %s makes a cycle, so this task could never "
-                                 "start. Remove one of the blockers.",
-                                 place_of(tasks, at),
-                                 next == at ? "itself" : place_of(tasks, next));
-            }
-        }
-    }
-    return true;
+    size_t task = 0, blocker = 0;
+    return !graph_find_cycle(tasks, &task, &blocker) ||
+           error_set(error, ERR_INVALID,
+                     "%s: Waiting for %s makes a cycle, so this task could never start. Remove "
+                     "one of the blockers.",
+                     place_of(tasks, task), blocker == task ? "itself" : place_of(tasks, blocker));
 }
 
 json_t *blockers_resolve(const json_t *tasks, GError **error) {

@@ -14,7 +14,7 @@ typedef struct {
 
 static int x_of(Scale scale, Millis time) {
     return NAME_WIDTH +
-           (int)((time - scale.start) * (TIMELINE_WIDTH - NAME_WIDTH - 20) / scale.length);
+           (int)((time - scale.start) * (TIMELINE_WIDTH - NAME_WIDTH - 20) / MAX(scale.length, 1));
 }
 
 static void draw_axis(GString *out, Scale scale, int height) {

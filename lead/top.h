@@ -54,7 +54,7 @@ typedef struct {
 } Top;
 
 // top_keys.c
-void top_on_key(gunichar key, void *top);
+void top_on_key(gunichar key, void *data);
 void top_notify(Top *top, Ink ink, const char *text);
 void top_drop_prompt(Top *top);
 
@@ -88,8 +88,8 @@ extern const Pane panes[N_PANES];
 json_t *pane_items(const Top *top, PaneId pane); // borrowed
 
 // top_table.c
-int pane_height(const Top *top, PaneId pane); // with every row in sight
-void pane_draw(Top *top, PaneId pane, Area area);
+int pane_height(const Top *top, PaneId id); // with every row in sight
+void pane_draw(Top *top, PaneId id, Area area);
 
 // top_page.c
 void page_open(Top *top, PaneId kind, json_t *item);

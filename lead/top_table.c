@@ -38,7 +38,7 @@ static void measure(const Pane *pane, Row *rows, int count, int total, int *widt
     for (int c = 0; pane->columns[c].title; c++) {
         if (pane->columns[c].width > 0)
             continue;
-        widths[c] = MAX(left * -pane->columns[c].width / shares, 2);
+        widths[c] = MAX(left * -pane->columns[c].width / MAX(shares, 1), 2);
         left -= widths[c];
         shares += pane->columns[c].width;
     }
