@@ -253,11 +253,13 @@ json_t *on_task_update(Broker *broker, Call *call, GError **error) {
     return tasks_read(broker, id, error);
 }
 
-// Takes ids.
+// Takes ids, and lists as many of them as are sure to fit in a frame.
 static json_t *change_each(Broker *broker, json_t *ids, void (*change)(Broker *, int64_t)) {
     VALUE_EACH (id, ids) {
         change(broker, json_integer_value(id));
     }
+    while (json_array_size(ids) > LIMIT_LIST)
+        json_array_remove(ids, json_array_size(ids) - 1);
     return json_pack("{so}", "ids", ids);
 }
 

@@ -70,6 +70,10 @@ void leases_lose(Broker *broker, Member *member, const char *reason) {
         mail_notice(broker, NAME_LEAD, "member_lost", mail_about(task, member->attempt),
                     "%s is lost. %s%s", member->name, reason, held);
     }
+    if (locks_any_held(broker, member))
+        mail_notice(
+            broker, member->name, "locks_lost", NULL,
+            "Your locks ended while you were out of touch. Take again those that you still need.");
     if (task) {
         g_autofree char *note = g_strdup_printf("%s was lost. %s", member->name, reason);
         attempt_end(broker, member, OUTCOME_LOST, note);

@@ -134,8 +134,11 @@ json_t *on_ledger_budget(Broker *broker, Call *call, GError **error) {
 json_t *on_ledger_usage(Broker *broker, Call *call, GError **error) {
     Store *store = broker->store;
     json_t *tasks = arg_bool(call, "by_task")
-                        ? store_rows(store, "SELECT task, " USAGE_COLUMNS " FROM usage"
-                                            " WHERE task <> 0 GROUP BY task")
+                        ? store_rows(store,
+                                     "SELECT * FROM (SELECT task, " USAGE_COLUMNS " FROM usage"
+                                     " WHERE task <> 0 GROUP BY task ORDER BY tokens DESC LIMIT +?)"
+                                     " ORDER BY task",
+                                     LIMIT_USAGE_TASKS)
                         : NULL;
     return json_pack(
         "{so so so* so?}", "total", store_row(store, "SELECT " USAGE_COLUMNS " FROM usage"),

@@ -57,6 +57,10 @@ void locks_release_all(Broker *broker, const Member *member) {
     }
 }
 
+bool locks_any_held(Broker *broker, const Member *member) {
+    return store_int(broker->store, "SELECT 1 FROM locks WHERE member = ? AND held", member->name);
+}
+
 bool locks_is_waiting(Broker *broker, const Member *member) {
     return store_int(broker->store, "SELECT 1 FROM locks WHERE member = ? AND NOT held",
                      member->name);

@@ -5,6 +5,7 @@
 
 void locks_release_all(Broker *broker, const Member *member); // and stops its waiting
 
+bool locks_any_held(Broker *broker, const Member *member);
 bool locks_is_waiting(Broker *broker, const Member *member);
 void locks_stop_waiting(Broker *broker, const Member *member);
 

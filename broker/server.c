@@ -12,7 +12,7 @@
 
 #define UNUSED_AFTER SECONDS(30)
 
-enum { PASS_BYTES = 2 * MIB };
+enum { PASS_BYTES = 2 * MIB, PEER_REQUESTS = 8 };
 
 typedef struct {
     Folder folder;
@@ -106,16 +106,23 @@ static bool receive(Server *server, zmq_msg_t *body, Incoming *request) {
     return true;
 }
 
-// The ROUTER takes from its peers in turn, so a bounded pass is a fair one.
+// The ROUTER takes from its peers in turn, and a pass ends once any one has had its share. So a
+// flood delays the others by a few requests. Peers that share a counter only shorten the pass.
 static void serve(Server *server) {
     zmq_msg_t bodies[PASS_REQUESTS];
     Incoming requests[PASS_REQUESTS];
+    uint8_t taken[1024] = {0};
     size_t count = 0, bytes = 0;
     for (int i = 0; i < PASS_REQUESTS && bytes < PASS_BYTES; i++) {
-        if (!receive(server, &bodies[count], &requests[count]))
+        Incoming *request = &requests[count];
+        if (!receive(server, &bodies[count], request))
             break;
-        if (requests[count].address)
-            bytes += requests[count++].frame.size;
+        if (!request->address)
+            continue;
+        count++;
+        bytes += request->frame.size;
+        if (++taken[g_bytes_hash(request->address) % sizeof taken] == PEER_REQUESTS)
+            break;
     }
     run_pass(server, requests, count);
     for (size_t i = 0; i < count; i++) {

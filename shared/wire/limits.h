@@ -22,6 +22,9 @@ enum {
     LIMIT_PACK_CHUNKS = 16384, // 4 GiB
     LIMIT_CLIENT_WAITS = 512,  // requests that wait for their answer
     LIMIT_WAITS = 50000,
-    LIMIT_EVENTS = 500000, // these two are not refused: the oldest are pruned
+
+    // These are not refused: the oldest are pruned, and the least costly tasks left out.
+    LIMIT_USAGE_TASKS = 40000,
+    LIMIT_EVENTS = 500000,
     LIMIT_LOG_ENTRIES = 100000,
 };
