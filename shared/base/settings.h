@@ -24,6 +24,7 @@ typedef struct {
     char *sandbox, *workspace;
     char **sandbox_write;
     char *exec;
+    double exec_timeout;
     char **pass_env;
 
     char *check, *setup, *recheck, *plan_approver;

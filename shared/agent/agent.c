@@ -1,0 +1,159 @@
+#include "agent/agent.h"
+
+#include "agent/ask.h"
+#include "agent/compact.h"
+#include "agent/tool.h"
+#include "base/text.h"
+
+enum {
+    LARGEST_PORTION = 32 * KIB,
+    LARGEST_PROJECT_NOTES = 64 * KIB,
+    MOST_CUT_REPLIES = 3, // in a row
+};
+
+size_t agent_portion(const Agent *agent) {
+    json_int_t eighth = agent->model ? agent->model->context_tokens / 8 : LARGEST_PORTION;
+    return (size_t)MIN(eighth * 4, LARGEST_PORTION);
+}
+
+// Links are followed only inside the workspace: a repository could point one at any file.
+static char *project_notes(const Workspace *workspace) {
+    static const char *const names[] = {"AGENTS.md", "CLAUDE.md"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *inside = workspace_resolve(workspace, names[i], NULL);
+        g_autofree char *path = g_build_filename(workspace_root(workspace), inside, NULL);
+        g_autofree char *text = NULL;
+        if (!inside || !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+            !g_file_get_contents(path, &text, NULL, NULL))
+            continue;
+        g_autofree char *clipped = text_clip(text, LARGEST_PROJECT_NOTES);
+        return g_strdup_printf("\n\nThe project's instructions, from %s:\n\n%s", names[i], clipped);
+    }
+    return g_strdup("");
+}
+
+static char *own_system(const Agent *agent) {
+    g_autofree char *path = g_utf8_make_valid(workspace_path(agent->workspace), -1);
+    return g_strdup_printf(
+        "You are '%s', role: %s. Your workspace is %s; commands start there.%s%s", agent->name,
+        agent->role, path,
+        workspace_is_sandboxed(agent->workspace)
+            ? " They can write only there and in /tmp, and .git is read-only: git status, diff and "
+              "log work, add and commit do not."
+            : "",
+        agent->needs_plan ? " For each task you need an approved plan before you can change "
+                            "anything: look around, call plan_approval, then idle."
+                          : "");
+}
+
+bool agent_begin(Agent *agent, const char *guide, GError **error) {
+    g_autofree char *notes = project_notes(agent->workspace);
+    g_autofree char *shared = g_strconcat(guide, notes, NULL);
+    g_autofree char *own = own_system(agent);
+    g_autoptr(json_t) tools = tool_definitions(agent->tool_lists);
+    g_clear_pointer(&agent->history, history_free);
+    agent->history = history_new(agent->model, agent->name, shared, own, tools, error);
+    return agent->history && compact_check_room(agent, error);
+}
+
+void agent_clear(Agent *agent) {
+    g_clear_pointer(&agent->history, history_free);
+    g_clear_pointer(&agent->answer, g_free);
+    g_clear_pointer(&agent->compact_focus, g_free);
+}
+
+bool agent_tell(Agent *agent, const char *text, GError **error) {
+    member_log(agent->member, "told", text);
+    return history_add_text(agent->history, text, error);
+}
+
+// Mends what it can of a reply that is not whole, so that asking again may work.
+static bool recover(Agent *agent, const Reply *reply, int times, GCancellable *cancel,
+                    GError **error) {
+    if (reply->outcome == REPLY_TOO_LONG && times == 1 && history_has_replies(agent->history))
+        return compact_after_overflow(agent, cancel, error);
+    if (reply->outcome == REPLY_BAD_SIGNATURE && times == 1)
+        return history_drop_thinking(agent->history, error);
+    if (reply->outcome == REPLY_CUT && times < MOST_CUT_REPLIES)
+        return agent_tell(agent,
+                          "<notice>Your reply hit the output limit and was dropped; none of its "
+                          "tool calls ran. Work in smaller pieces.</notice>",
+                          error);
+    return error_set(error, reply->outcome == REPLY_BAD_SIGNATURE ? ERR_MODEL : ERR_TOO_LONG, "%s",
+                     reply->problem);
+}
+
+static bool keep_reply(Agent *agent, const Reply *reply, GError **error) {
+    const char *text = value_text(reply->message, "text");
+    if (!text_is_blank(text)) {
+        g_free(agent->answer);
+        agent->answer = g_strdup(text);
+        member_log(agent->member, "said", text);
+    }
+    return !reply->message || history_add_reply(agent->history, reply, error);
+}
+
+// The model's next whole reply, saved.
+static Reply *next_reply(Agent *agent, bool no_tools, GCancellable *cancel, GError **error) {
+    if ((agent->before_turn && !agent->before_turn(agent, cancel, error)) ||
+        !compact_if_full(agent, cancel, error))
+        return NULL;
+    const Ask ask = {.no_tools = no_tools, .on_text = agent->on_text, .data = agent};
+    int times[REPLY_REJECTED + 1] = {};
+    for (;;) {
+        g_autoptr(Reply) reply = ask_with_mail(agent, &ask, cancel, error);
+        if (!reply)
+            return NULL;
+        if (reply->outcome == REPLY_WHOLE)
+            return keep_reply(agent, reply, error) ? g_steal_pointer(&reply) : NULL;
+        if (!recover(agent, reply, ++times[reply->outcome], cancel, error))
+            return NULL;
+    }
+}
+
+// Once cancelled, a call is only answered: the APIs want a result for each.
+static bool run_call(Agent *agent, const json_t *call, GCancellable *cancel, GError **error) {
+    g_autoptr(GError) problem = NULL;
+    bool skipped = g_cancellable_is_cancelled(cancel);
+    g_autofree char *output = skipped ? NULL
+                                      : tool_call(agent, value_text(call, "name"),
+                                                  value_text(call, "arguments"), cancel, &problem);
+    const char *text = output                        ? output
+                       : skipped                     ? "Interrupted before it ran."
+                       : error_is_cancelled(problem) ? "Interrupted, outcome unknown."
+                                                     : problem->message;
+    g_autofree char *result = text_clip(text, agent_portion(agent) + KIB);
+    member_log(agent->member, "got", result);
+    return history_add_result(agent->history, value_text(call, "id"), result, !output, error);
+}
+
+Stop agent_run(Agent *agent, GCancellable *cancel, GError **error) {
+    agent->yielded = false;
+    while (agent->turns_left > 0) {
+        agent->turns_left--;
+        g_autoptr(Reply) reply = next_reply(agent, false, cancel, error);
+        if (!reply)
+            return STOP_ERROR;
+        json_t *calls = value_get(reply->message, "calls");
+        if (json_array_size(calls) == 0)
+            return STOP_ANSWERED;
+
+        VALUE_EACH (call, calls)
+            if (!run_call(agent, call, cancel, error))
+                return STOP_ERROR;
+        if (g_cancellable_set_error_if_cancelled(cancel, error))
+            return STOP_ERROR;
+        if (agent->yielded)
+            return STOP_YIELDED;
+    }
+    return STOP_TURN_LIMIT;
+}
+
+bool agent_answer_in_prose(Agent *agent, GCancellable *cancel, GError **error) {
+    g_autoptr(Reply) reply = next_reply(agent, true, cancel, error);
+    VALUE_EACH (call, reply ? value_get(reply->message, "calls") : NULL)
+        if (!history_add_result(agent->history, value_text(call, "id"),
+                                "Not run: no tool may be used now.", true, error))
+            return false;
+    return reply != NULL;
+}

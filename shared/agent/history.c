@@ -1,0 +1,280 @@
+#include "agent/history.h"
+
+#include "agent/journal.h"
+#include "base/secrets.h"
+#include "base/settings.h"
+#include "base/text.h"
+
+enum { BYTES_PER_TOKEN = 4, BYTES_PER_NEW_TOKEN = 3 }; // tool output is denser than prose
+
+struct History {
+    const Model *model;
+    Journal *journal;
+    Conversation *conversation;
+    json_t *open_calls; // ids that have no result yet
+    json_t *unread;     // the texts since the last reply
+    json_t *mail;
+    bool has_replies;
+
+    json_int_t counted_tokens; // by the API, when the request had counted_size bytes
+    size_t counted_size;
+};
+
+static void start_over(History *history) {
+    const json_t *header = journal_header(history->journal);
+    g_clear_pointer(&history->conversation, conversation_free);
+    history->conversation =
+        conversation_new(history->model, value_text_or(header, "shared_system", ""),
+                         value_text_or(header, "own_system", ""), value_get(header, "tools"));
+    json_array_clear(history->open_calls);
+    json_array_clear(history->unread);
+    history->has_replies = false;
+    history->counted_tokens = 0;
+    history->counted_size = 0;
+}
+
+static void close_open_calls(History *history) {
+    VALUE_EACH (id, history->open_calls)
+        conversation_add_result(history->conversation, json_string_value(id),
+                                "Interrupted, outcome unknown. Check before you repeat it.", true);
+    json_array_clear(history->open_calls);
+}
+
+static void apply_text(History *history, json_t *text) {
+    if (text_is_blank(json_string_value(text)))
+        return;
+    close_open_calls(history);
+    conversation_add_text(history->conversation, json_string_value(text));
+    json_array_append(history->unread, text);
+}
+
+static void apply_reply(History *history, const json_t *message, bool plain) {
+    close_open_calls(history);
+    conversation_add_reply(history->conversation, message, plain);
+    VALUE_EACH (call, value_get(message, "calls"))
+        if (value_text(call, "id"))
+            json_array_append(history->open_calls, value_get(call, "id"));
+    json_array_clear(history->unread);
+    history->has_replies = true;
+}
+
+static void apply_result(History *history, const json_t *entry) {
+    if (!json_equal(json_array_get(history->open_calls, 0), value_get(entry, "id")))
+        return;
+    conversation_add_result(history->conversation, value_text(entry, "id"),
+                            value_text_or(entry, "text", "(lost)"), value_bool(entry, "failed"));
+    json_array_remove(history->open_calls, 0);
+}
+
+// The one way in which an entry changes the history, live or read back.
+static void apply(History *history, const json_t *entry, bool plain) {
+    if (value_is(entry, "kind", "text")) {
+        apply_text(history, value_get(entry, "text"));
+    } else if (value_is(entry, "kind", "reply")) {
+        apply_reply(history, value_get(entry, "message"), plain);
+    } else if (value_is(entry, "kind", "result")) {
+        apply_result(history, entry);
+    } else if (value_is(entry, "kind", "compaction")) {
+        start_over(history);
+        apply_text(history, value_get(entry, "text"));
+        json_array_clear(history->unread);
+        VALUE_EACH (text, value_get(entry, "unread"))
+            apply_text(history, text);
+    }
+    if (value_get(entry, "mail"))
+        json_object_update(history->mail, value_get(entry, "mail"));
+}
+
+static bool replay(History *history, GError **error) {
+    g_autoptr(json_t) entries = journal_read(history->journal, error);
+    if (!entries)
+        return false;
+    size_t plain_until = 0;
+    VALUE_EACH (entry, entries)
+        if (value_is(entry, "kind", "plain"))
+            plain_until = entry_index;
+    start_over(history);
+    VALUE_EACH (entry, entries)
+        apply(history, entry, entry_index < plain_until);
+    close_open_calls(history);
+    return true;
+}
+
+static History *history_alloc(const Model *model, Journal *journal) {
+    History *history = g_new(History, 1);
+    *history = (History){.model = model,
+                         .journal = journal,
+                         .open_calls = json_array(),
+                         .unread = json_array(),
+                         .mail = json_object()};
+    return history;
+}
+
+static History *history_over(const Model *model, Journal *journal, GError **error) {
+    g_autoptr(History) history = journal ? history_alloc(model, journal) : NULL;
+    return history && replay(history, error) ? g_steal_pointer(&history) : NULL;
+}
+
+History *history_new(const Model *model, const char *agent_name, const char *shared_system,
+                     const char *own_system, const json_t *tools, GError **error) {
+    g_autofree char *now = text_time(loop_wall_time());
+    g_autofree char *name = g_strdup_printf("history/%s/%s-%d.jsonl", agent_name, now, getpid());
+    g_autofree char *path = settings_state_path(name, error);
+    g_autoptr(json_t) header = json_pack("{ss ss sO}", "shared_system", shared_system, "own_system",
+                                         own_system, "tools", tools);
+    return path ? history_over(model, journal_new(path, header), error) : NULL;
+}
+
+History *history_open(const Model *model, const char *path, GError **error) {
+    return history_over(model, journal_open(path, error), error);
+}
+
+char *history_latest(const char *agent_name) {
+    g_autofree char *folder = g_build_filename(settings()->state, "history", agent_name, NULL);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    g_autofree char *latest = NULL;
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        if (g_str_has_suffix(name, ".jsonl") && g_strcmp0(name, latest) > 0) {
+            g_free(latest);
+            latest = g_strdup(name);
+        }
+    }
+    return latest ? g_build_filename(folder, latest, NULL) : NULL;
+}
+
+void history_free(History *history) {
+    g_clear_pointer(&history->conversation, conversation_free);
+    g_clear_pointer(&history->journal, journal_free);
+    json_decref(history->open_calls);
+    json_decref(history->unread);
+    json_decref(history->mail);
+    g_free(history);
+}
+
+Conversation *history_conversation(History *history) { return history->conversation; }
+
+Conversation *history_copy_conversation(History *history, GError **error) {
+    History *copy = history_alloc(history->model, history->journal);
+    Conversation *conversation = replay(copy, error) ? g_steal_pointer(&copy->conversation) : NULL;
+    copy->journal = NULL;
+    history_free(copy);
+    return conversation;
+}
+
+const char *history_path(const History *history) { return journal_path(history->journal); }
+
+const char *history_own_system(const History *history) {
+    return value_text_or(journal_header(history->journal), "own_system", "");
+}
+
+// Takes entry.
+static bool add(History *history, json_t *entry, bool sync, GError **error) {
+    g_autoptr(json_t) owned = entry;
+    if (!journal_append(history->journal, owned, sync, error))
+        return false;
+    apply(history, owned, false);
+    return true;
+}
+
+static json_t *safe_text(const char *text) {
+    g_autofree char *masked = secrets_mask(text);
+    return value_from_text(masked);
+}
+
+bool history_add_text(History *history, const char *text, GError **error) {
+    return add(history, json_pack("{ss so}", "kind", "text", "text", safe_text(text)), false,
+               error);
+}
+
+bool history_add_mail(History *history, const char *text, const char *team_id, json_int_t through,
+                      GError **error) {
+    json_t *entry = json_pack("{ss so s{ss? sI}}", "kind", "text", "text", safe_text(text), "mail",
+                              "team", team_id, "through", through);
+    return add(history, entry, true, error);
+}
+
+json_int_t history_mail_through(const History *history, const char *team_id) {
+    return value_is(history->mail, "team", team_id) ? value_int(history->mail, "through") : 0;
+}
+
+// A reply with calls is synced before they run, so that no crash can make them run twice.
+bool history_add_reply(History *history, const Reply *reply, GError **error) {
+    bool has_calls = json_array_size(value_get(reply->message, "calls")) > 0;
+    json_t *entry = json_pack("{ss sO}", "kind", "reply", "message", reply->message);
+    if (!add(history, entry, has_calls, error))
+        return false;
+    Tokens tokens = reply->tokens;
+    if (tokens.input + tokens.cache_read + tokens.cache_write > 0) {
+        history->counted_tokens =
+            tokens.input + tokens.cache_read + tokens.cache_write + tokens.output;
+        history->counted_size = conversation_size(history->conversation);
+    }
+    return true;
+}
+
+bool history_add_result(History *history, const char *call_id, const char *text, bool failed,
+                        GError **error) {
+    json_t *entry =
+        json_pack("{ss ss so sb}", "kind", "result", "id", call_id, "text",
+                  safe_text(text_is_blank(text) ? "(no output)" : text), "failed", failed);
+    return add(history, entry, false, error);
+}
+
+bool history_drop_thinking(History *history, GError **error) {
+    return add(history, json_pack("{ss}", "kind", "plain"), false, error) && replay(history, error);
+}
+
+bool history_compact(History *history, const char *summary, GError **error) {
+    json_t *entry =
+        json_pack("{ss so so so}", "kind", "compaction", "text", safe_text(summary), "unread",
+                  json_copy(history->unread), "mail", json_copy(history->mail));
+    return add(history, entry, true, error);
+}
+
+static void transcribe(GString *out, const json_t *entry) {
+    json_t *message = value_get(entry, "message");
+    if (value_text(entry, "text"))
+        g_string_append_printf(out, "[%s] %s\n", value_is(entry, "kind", "result") ? "got" : "told",
+                               value_text(entry, "text"));
+    VALUE_EACH (text, value_get(entry, "unread"))
+        g_string_append_printf(out, "[told] %s\n",
+                               json_is_string(text) ? json_string_value(text) : "");
+    if (!text_is_blank(value_text(message, "text")))
+        g_string_append_printf(out, "[said] %s\n", value_text(message, "text"));
+    VALUE_EACH (call, value_get(message, "calls"))
+        g_string_append_printf(out, "[ran] %s %s\n", value_text_or(call, "name", ""),
+                               value_text_or(call, "arguments", ""));
+}
+
+char *history_transcript(History *history, GError **error) {
+    g_autoptr(json_t) entries = journal_read(history->journal, error);
+    if (!entries)
+        return NULL;
+    size_t read_until = 0;
+    VALUE_EACH (entry, entries)
+        if (value_is(entry, "kind", "reply") || value_is(entry, "kind", "result"))
+            read_until = entry_index + 1;
+    GString *out = g_string_new(NULL);
+    for (size_t i = 0; i < read_until; i++)
+        transcribe(out, json_array_get(entries, i));
+    return g_string_free(out, FALSE);
+}
+
+json_int_t history_tokens(const History *history) {
+    size_t size = conversation_size(history->conversation);
+    if (!history->counted_tokens)
+        return (json_int_t)(size / BYTES_PER_TOKEN);
+    size_t added = size - MIN(size, history->counted_size);
+    return history->counted_tokens + (json_int_t)(added / BYTES_PER_NEW_TOKEN);
+}
+
+bool history_has_replies(const History *history) { return history->has_replies; }
+
+size_t history_unread_size(const History *history) {
+    size_t size = 0;
+    VALUE_EACH (text, history->unread)
+        size += json_string_length(text);
+    return size;
+}
+
+bool history_is_empty(const History *history) { return journal_is_empty(history->journal); }

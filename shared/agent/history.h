@@ -1,0 +1,53 @@
+// agent/history.h: what an agent has been told and has said. It is saved as it grows, and never
+// reaches a state that a model API would refuse.
+//
+// Entries, by kind: text {text, mail?}, reply {message}, result {id, text, failed}, plain (the
+// replies so far are sent without their thinking), compaction {text, unread, mail} (it replaces
+// all before it). mail is {team, through}: the last message that has been taken in.
+#pragma once
+
+#include "model/model.h"
+
+typedef struct History History;
+
+// A new history in the state folder. Borrows model.
+History *history_new(const Model *model, const char *agent_name, const char *shared_system,
+                     const char *own_system, const json_t *tools, GError **error);
+
+// Goes on with a saved history, under the prompt and tools that it began with. Calls that have no
+// result get "interrupted".
+History *history_open(const Model *model, const char *path, GError **error);
+
+// The path of the agent's latest history, or NULL.
+char *history_latest(const char *agent_name);
+
+void history_free(History *history);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)
+
+Conversation *history_conversation(History *history);
+Conversation *history_copy_conversation(History *history, GError **error); // to add to freely
+const char *history_path(const History *history);
+const char *history_own_system(const History *history);
+
+bool history_add_text(History *history, const char *text, GError **error);
+bool history_add_reply(History *history, const Reply *reply, GError **error);
+bool history_add_result(History *history, const char *call_id, const char *text, bool failed,
+                        GError **error);
+
+// Mail is synced with its id, so it can be acknowledged, and is never taken in twice.
+bool history_add_mail(History *history, const char *text, const char *team_id, json_int_t through,
+                      GError **error);
+json_int_t history_mail_through(const History *history, const char *team_id);
+
+bool history_drop_thinking(History *history, GError **error);
+
+// Replaces everything with summary, but for the texts that the model has not seen yet.
+bool history_compact(History *history, const char *summary, GError **error);
+
+// What compaction would replace, as plain text.
+char *history_transcript(History *history, GError **error);
+
+json_int_t history_tokens(const History *history);  // an estimate of the next request
+bool history_has_replies(const History *history);   // since it began or was compacted
+size_t history_unread_size(const History *history); // bytes of text that the model has not seen
+bool history_is_empty(const History *history);

@@ -1,0 +1,157 @@
+#include "teammate/cycle.h"
+
+#include "base/detach.h"
+#include "base/log.h"
+#include "base/settings.h"
+#include "teammate/exec.h"
+#include "teammate/work.h"
+
+#include <malloc.h>
+#include <stdio.h>
+
+#define LONGEST_FAREWELL SECONDS(20) // to save work on the way out
+
+// Mail that cannot wait for the model to read it.
+static void on_mail(const json_t *mail, void *data) {
+    Teammate *teammate = data;
+    const json_t *claim = teammate->agent.member->claim;
+    if (value_is(mail, "type", "shutdown_request") && value_bool(mail, "force")) {
+        teammate->leaving = "Stopped by force.";
+        g_cancellable_cancel(teammate->life);
+    } else if (value_is(mail, "type", "task_revoked") && claim &&
+               value_int(mail, "task") == value_int(claim, "id") &&
+               value_int(mail, "attempt") == value_int(claim, "attempt")) {
+        teammate->revoked = true;
+        g_cancellable_cancel(teammate->stretch);
+    }
+}
+
+static void on_session_end(const GError *error, void *data) {
+    Teammate *teammate = data;
+    teammate->ended = g_error_copy(error);
+    g_cancellable_cancel(teammate->life);
+}
+
+// Decides whose fault an error in a stretch of work is. Fails if the teammate cannot go on.
+static bool settle(Teammate *teammate, GError **problem, GError **error) {
+    if (g_cancellable_set_error_if_cancelled(teammate->life, error))
+        return false;
+    if (teammate->revoked || error_is(*problem, ERR_PAUSED) || error_is(*problem, ERR_BUDGET) ||
+        error_is(*problem, ERR_STALE)) {
+        teammate_put_down(teammate, teammate->life);
+        return true;
+    }
+    if (!error_is(*problem, ERR_REFUSED) && !error_is(*problem, ERR_TOO_LONG))
+        return !*problem || error_pass(error, problem);
+
+    // This conversation would be refused again, but the next may not be.
+    log_say("%s", (*problem)->message);
+    agent_clear(&teammate->agent);
+    return !teammate->agent.member->claim ||
+           teammate_release(teammate, (*problem)->message, false, error);
+}
+
+static bool work(Teammate *teammate, const Cue *cue, GError **error) {
+    g_autoptr(GCancellable) stretch = loop_cancellable_under(teammate->life);
+    g_autoptr(GError) problem = NULL;
+    teammate->stretch = stretch;
+    (settings()->exec ? exec_work : work_with_model)(teammate, cue, stretch, &problem);
+    teammate->stretch = NULL;
+    bool settled = settle(teammate, &problem, error);
+    teammate->revoked = false;
+    return settled;
+}
+
+static bool agree_to_shut_down(Teammate *teammate, const char *request_id, GError **error) {
+    json_t *args =
+        json_pack("{ss ss sb}", "request_id", request_id, "kind", "shutdown", "approve", true);
+    g_autoptr(GError) cause = NULL;
+    if (link_do(teammate->agent.member->link, OP_REQUEST_ANSWER, args, teammate->life, &cause))
+        teammate->leaving = "Shut down on request.";
+    return !cause || error_is(cause, ERR_STALE) || error_pass(error, &cause);
+}
+
+static bool idle(Teammate *teammate, GError **error) {
+    malloc_trim(0); // many teammates share a host, and most of them are here
+    json_t *args = json_pack("{sI}", "idle_timeout_ms", SECONDS(settings()->idle_timeout));
+    g_autoptr(json_t) woken =
+        link_call(teammate->agent.member->link, OP_WORK_WAIT, args, teammate->life, error);
+    if (!woken)
+        return false;
+    if (value_is(woken, "reason", "timeout")) {
+        teammate->leaving = "Idle for too long.";
+        return true;
+    }
+    if (value_is(woken, "reason", "shutdown"))
+        return agree_to_shut_down(teammate, value_text(woken, "request_id"), error);
+    if (teammate->revoked || value_get(woken, "claim"))
+        teammate_put_down(teammate, teammate->life);
+    teammate->revoked = false;
+    const Cue cue = {.claim = value_get(woken, "claim"),
+                     .unfinished = value_is(woken, "reason", "unfinished")};
+    return work(teammate, &cue, error);
+}
+
+static bool settle_in(Teammate *teammate, GError **error) {
+    Agent *agent = &teammate->agent;
+    Member *member = agent->member;
+    teammate->desk = desk_open(member->link, member->name, member->team, teammate->life, error);
+    if (!teammate->desk)
+        return false;
+    agent->workspace = desk_workspace(teammate->desk);
+    agent->shares_workspace = desk_is_shared(teammate->desk);
+    if (agent->model && !work_prepare(teammate, error))
+        return false;
+
+    printf("joined as %s\n", member->name);
+    fflush(stdout);
+    g_autofree char *name = g_strdup_printf("logs/%s.log", member->name);
+    g_autofree char *log = settings_state_path(name, error);
+    return log && detach_finish(log, error);
+}
+
+static bool live(Teammate *teammate, const char *prompt, GError **error) {
+    if (!settle_in(teammate, error) || (prompt && !work(teammate, &(Cue){.prompt = prompt}, error)))
+        return false;
+    while (!teammate->leaving) {
+        g_autoptr(json_t) claim = g_steal_pointer(&teammate->next_claim);
+        if (claim ? !work(teammate, &(Cue){.claim = claim}, error) : !idle(teammate, error))
+            return false;
+    }
+    return true;
+}
+
+static gboolean on_farewell_over(void *cancel) {
+    g_cancellable_cancel(cancel);
+    return G_SOURCE_CONTINUE;
+}
+
+static void leave(Teammate *teammate, const GError *failure) {
+    Member *member = teammate->agent.member;
+    g_autoptr(GCancellable) farewell = g_cancellable_new();
+    guint timer = g_timeout_add(LONGEST_FAREWELL, on_farewell_over, farewell);
+    link_set_patient(member->link, false);
+    teammate_put_down(teammate, farewell);
+    g_source_remove(timer);
+
+    const char *reason = teammate->leaving ? teammate->leaving : "Stopped by a signal.";
+    member_leave(member, reason, failure);
+    if (!failure)
+        log_say("%s", reason);
+}
+
+bool cycle_run(Teammate *teammate, const char *prompt, GError **error) {
+    Member *member = teammate->agent.member;
+    member->on_mail = on_mail;
+    member->data = teammate;
+    link_on_end(member->link, on_session_end, teammate);
+
+    g_autoptr(GError) failure = NULL;
+    live(teammate, prompt, &failure);
+    if (error_is_cancelled(failure)) {
+        g_clear_error(&failure);
+        failure = g_steal_pointer(&teammate->ended);
+    }
+    leave(teammate, failure);
+    return !failure || error_pass(error, &failure);
+}

@@ -1,0 +1,6 @@
+// teammate/exec.h: one stretch of WORK, done by the --exec command in place of a model.
+#pragma once
+
+#include "teammate/teammate.h"
+
+bool exec_work(Teammate *teammate, const Cue *cue, GCancellable *cancel, GError **error);

@@ -1,0 +1,73 @@
+// muster-teammate: joins a team, and works its board until it is shut down or idle for too long.
+#include "base/detach.h"
+#include "base/log.h"
+#include "base/program.h"
+#include "base/settings.h"
+#include "base/text.h"
+#include "teammate/cycle.h"
+
+static const Usage usage = {
+    .name = "",
+    .summary = "Join a team, and work on its tasks until shut down or idle for too long.",
+    .options = (const Option[]){{"prompt", OPT_TEXT, "TEXT", "Start by working on TEXT"},
+                                {"detach", OPT_FLAG, NULL, "Go into the background once joined"},
+                                {}},
+    .settings = SETTINGS_AGENT | SETTINGS_CHECKS | SETTINGS_MEMBER,
+};
+
+static const Tool *const tool_lists[] = {base_tools, mailbox_tools, teammate_tools, NULL};
+
+static void teammate_clear(Teammate *teammate) {
+    agent_clear(&teammate->agent);
+    g_clear_pointer(&teammate->desk, desk_free);
+    g_clear_pointer(&teammate->agent.member, member_free);
+    g_clear_pointer(&teammate->agent.model, model_free);
+    g_clear_error(&teammate->ended);
+    json_decref(teammate->next_claim);
+    json_decref(teammate->mail_for_command);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Teammate, teammate_clear)
+
+static bool choose_worker(Agent *agent, GError **error) {
+    if (settings()->exec && settings()->require_plan)
+        return error_set(error, ERR_USAGE,
+                         "An --exec command submits no plan: drop --require-plan.");
+    return settings()->exec || (agent->model = model_new(error));
+}
+
+static bool join(Teammate *teammate, Link *link, bool working, GError **error) {
+    Agent *agent = &teammate->agent;
+    json_t *args = json_pack("{ss* ss ss sb sb}", "name", settings()->name, "role", agent->role,
+                             "model", agent->model ? agent->model->name : "exec", "require_plan",
+                             agent->needs_plan, "working", working);
+    agent->member = member_join(link, args, teammate->life, error);
+    agent->name = agent->member ? agent->member->name : NULL;
+    return agent->member != NULL;
+}
+
+static bool run(const json_t *options, GError **error) {
+    if (value_bool(options, "detach") && !detach_begin(error))
+        return false;
+    const char *prompt = value_text(options, "prompt");
+    prompt = text_is_blank(prompt) ? NULL : prompt;
+    g_autoptr(GCancellable) life = program_interruption();
+    g_autoptr(Link) link = NULL;
+    g_auto(Teammate) teammate = {.agent = {.role = settings()->role,
+                                           .tool_lists = tool_lists,
+                                           .needs_plan = settings()->require_plan},
+                                 .life = life,
+                                 .mail_for_command = json_array()};
+    if (!choose_worker(&teammate.agent, error) || !(link = link_open(life, error)) ||
+        !join(&teammate, link, prompt != NULL, error))
+        return false;
+    return cycle_run(&teammate, prompt, error);
+}
+
+int main(int argc, char **argv) {
+    program_start("muster-teammate");
+    g_autoptr(GError) error = NULL;
+    g_autoptr(json_t) options = options_parse(&usage, NULL, argv, &error);
+    if (options)
+        run(options, &error);
+    return log_outcome(error);
+}

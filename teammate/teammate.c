@@ -1,0 +1,87 @@
+#include "teammate/teammate.h"
+
+#include "agent/briefing.h"
+#include "base/log.h"
+#include "base/secrets.h"
+#include "base/text.h"
+#include "workspace/shell.h"
+
+char *teammate_take_claim(Teammate *teammate, json_t *claim, GCancellable *cancel, GError **error) {
+    Agent *agent = &teammate->agent;
+    agent->member->claim = json_incref(claim);
+    teammate->reminded = false;
+    log_say("Claimed task #%lld: %s", value_int(claim, "id"), value_text(claim, "subject"));
+
+    g_autofree char *note = desk_begin(teammate->desk, claim, cancel, error);
+    agent->workspace = desk_workspace(teammate->desk);
+    agent->shares_workspace = desk_is_shared(teammate->desk);
+    if (!note)
+        return NULL;
+    size_t size =
+        agent->model ? MIN((size_t)agent->model->context_tokens / 2, LIMIT_TEXT) : LIMIT_TEXT;
+    g_autofree char *task = briefing_task(claim, size);
+    return g_strconcat(task, *note ? "\n" : "", note, NULL);
+}
+
+static void forget_claim(Teammate *teammate) {
+    shell_end_background(desk_workspace(teammate->desk));
+    g_clear_pointer(&teammate->agent.member->claim, json_decref);
+}
+
+bool teammate_complete(Teammate *teammate, const char *result, GCancellable *cancel,
+                       GError **error) {
+    Member *member = teammate->agent.member;
+    g_autofree char *masked = result ? secrets_mask(result) : NULL;
+    g_autofree char *kept = result ? text_clip(masked, LIMIT_TEXT / 2) : NULL;
+    g_autoptr(json_t) landed =
+        desk_land(teammate->desk, member->claim, kept, !teammate->leaving, cancel, error);
+    if (!landed)
+        return false;
+    log_say("Completed task #%lld.", member_task_id(member));
+    forget_claim(teammate);
+    teammate->next_claim = json_incref(value_get(landed, "next"));
+    return true;
+}
+
+// Work that cannot be saved is still in the workspace, and must not keep the task from others.
+static void save_work(Teammate *teammate, GCancellable *cancel) {
+    g_autoptr(GError) error = NULL;
+    Member *member = teammate->agent.member;
+    shell_end_background(desk_workspace(teammate->desk));
+    if (!desk_save(teammate->desk, member->claim, cancel, &error))
+        log_say("The work on task #%lld stays on this host. %s", member_task_id(member),
+                error->message);
+}
+
+// That the claim had ended already is no error.
+static bool end_attempt(Teammate *teammate, OpCode op, json_t *args, GCancellable *cancel,
+                        GError **error) {
+    g_autoptr(GError) cause = NULL;
+    save_work(teammate, cancel);
+    if (!link_do(teammate->agent.member->link, op, args, cancel, &cause) &&
+        !error_is(cause, ERR_STALE))
+        return error_pass(error, &cause);
+    forget_claim(teammate);
+    return true;
+}
+
+bool teammate_fail(Teammate *teammate, const char *reason, GCancellable *cancel, GError **error) {
+    json_t *args = member_claim_args(teammate->agent.member, "reason", reason);
+    return end_attempt(teammate, OP_TASK_FAIL, args, cancel, error);
+}
+
+bool teammate_release(Teammate *teammate, const char *note, bool blameless, GError **error) {
+    Member *member = teammate->agent.member;
+    g_autofree char *line = text_line(note, 200);
+    log_say("Giving task #%lld back: %s", member_task_id(member), line);
+    json_t *args = member_claim_args(member, "note", note);
+    json_object_set_new(args, "blameless", json_boolean(blameless));
+    return end_attempt(teammate, OP_TASK_RELEASE, args, teammate->life, error);
+}
+
+void teammate_put_down(Teammate *teammate, GCancellable *cancel) {
+    if (!teammate->agent.member->claim)
+        return;
+    save_work(teammate, cancel);
+    forget_claim(teammate);
+}

@@ -1,0 +1,41 @@
+// teammate/teammate.h: one teammate: an agent, its desk, and what has been decided for it.
+#pragma once
+
+#include "agent/tool.h"
+#include "teammate/desk.h"
+
+typedef struct {
+    Agent agent; // first, so that a tool can cast its agent
+    Desk *desk;
+    GCancellable *life;       // cancelled by a signal, a forced shutdown or the end of the session
+    GCancellable *stretch;    // of work; also cancelled when the claim is taken away
+    json_t *next_claim;       // that came with the last completion
+    const char *leaving;      // why, once that is decided
+    GError *ended;            // why the session has ended
+    bool revoked;             // its claim has been taken away, and it has not yet put it down
+    bool reminded;            // of the task that it holds
+    json_t *mail_for_command; // with --exec: mail to be passed on with the next task
+} Teammate;
+
+extern const Tool teammate_tools[];
+
+// Makes claim the teammate's task, and readies the desk. Returns the task as its worker is told it.
+char *teammate_take_claim(Teammate *teammate, json_t *claim, GCancellable *cancel, GError **error);
+
+// Lands the work, completes the task, and claims the next unless the teammate is leaving.
+bool teammate_complete(Teammate *teammate, const char *result, GCancellable *cancel,
+                       GError **error);
+
+// These save the unfinished work first.
+bool teammate_fail(Teammate *teammate, const char *reason, GCancellable *cancel, GError **error);
+bool teammate_release(Teammate *teammate, const char *note, bool blameless, GError **error);
+
+// Saves the work of a claim that the broker has ended, or is about to.
+void teammate_put_down(Teammate *teammate, GCancellable *cancel);
+
+// What starts a stretch of WORK. With nothing set, it is mail.
+typedef struct {
+    const char *prompt;
+    json_t *claim;
+    bool unfinished; // the last stretch ended with the task open, and nothing to wait for
+} Cue;

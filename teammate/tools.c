@@ -1,0 +1,156 @@
+// The tools that only a teammate has.
+#include "teammate/teammate.h"
+
+static Teammate *teammate_of(Agent *agent) { return (Teammate *)agent; }
+
+static bool check_holds(Agent *agent, const json_t *args, GError **error) {
+    json_int_t named = value_int(args, "task_id"), held = member_task_id(agent->member);
+    if (!held)
+        return error_set(error, ERR_INVALID,
+                         "Task #%lld is not yours: you hold none. Call idle to be given one.",
+                         named);
+    return named == held ||
+           error_set(error, ERR_INVALID, "Your task is #%lld, not #%lld.", held, named);
+}
+
+static char *idle(Agent *agent, json_t *args, GCancellable *cancel, GError **error) {
+    agent->yielded = true;
+    return g_strdup("Resting until there is mail or a task.");
+}
+
+static char *claim_task(Agent *agent, json_t *args, GCancellable *cancel, GError **error) {
+    g_autoptr(json_t) claim =
+        tool_ask_broker(agent, OP_TASK_CLAIM, json_incref(args), cancel, error);
+    if (!claim)
+        return NULL;
+    if (agent->member->claim || teammate_of(agent)->next_claim)
+        return g_strdup_printf("Task #%lld is already yours.", value_int(claim, "id"));
+    g_autoptr(GError) cause = NULL;
+    g_autofree char *task = teammate_take_claim(teammate_of(agent), claim, cancel, &cause);
+    if (task)
+        return g_strdup_printf("Claimed %s", task);
+    teammate_release(teammate_of(agent), cause->message, true, NULL);
+    error_pass(error, &cause);
+    return NULL;
+}
+
+static char *complete_task(Agent *agent, json_t *args, GCancellable *cancel, GError **error) {
+    if (!check_holds(agent, args, error) ||
+        !teammate_complete(teammate_of(agent), value_text(args, "result"), cancel, error))
+        return NULL;
+    agent->yielded = true;
+    return g_strdup_printf("Task #%lld is completed.", value_int(args, "task_id"));
+}
+
+static char *fail_task(Agent *agent, json_t *args, GCancellable *cancel, GError **error) {
+    if (!check_holds(agent, args, error) ||
+        !teammate_fail(teammate_of(agent), value_text(args, "reason"), cancel, error))
+        return NULL;
+    agent->yielded = true;
+    return g_strdup_printf("Task #%lld is marked failed. The lead has been told.",
+                           value_int(args, "task_id"));
+}
+
+static char *shutdown_response(Agent *agent, json_t *args, GCancellable *cancel, GError **error) {
+    bool approve = value_bool(args, "approve");
+    json_t *answer =
+        json_pack("{ss ss sb ss*}", "request_id", value_text(args, "request_id"), "kind",
+                  "shutdown", "approve", approve, "note", value_text(args, "reason"));
+    if (!link_do(agent->member->link, OP_REQUEST_ANSWER, answer, cancel, error))
+        return NULL;
+    if (!approve)
+        return g_strdup("Refused. Carry on.");
+    teammate_of(agent)->leaving = "Shut down on request.";
+    agent->yielded = true;
+    return g_strdup("Agreed. You stop after this round's calls.");
+}
+
+static char *plan_approval(Agent *agent, json_t *args, GCancellable *cancel, GError **error) {
+    g_autoptr(json_t) request =
+        tool_ask_broker(agent, OP_REQUEST_PLAN, json_incref(args), cancel, error);
+    return request
+               ? g_strdup_printf("Submitted, request_id=%s. Call idle: the answer will wake you.",
+                                 value_text(request, "id"))
+               : NULL;
+}
+
+static char *report_progress(Agent *agent, json_t *args, GCancellable *cancel, GError **error) {
+    return link_do(agent->member->link, OP_MEMBER_REPORT, json_incref(args), cancel, error)
+               ? g_strdup("Noted.")
+               : NULL;
+}
+
+// A path has one spelling, however the model wrote it. Any other resource is just a name.
+static json_t *resource_args(Agent *agent, const json_t *args) {
+    const char *resource = value_text(args, "resource");
+    g_autofree char *path = *resource ? workspace_resolve(agent->workspace, resource, NULL) : NULL;
+    return json_pack("{so}", "resource", value_from_text(!path ? resource : *path ? path : "."));
+}
+
+static char *lock_resource(Agent *agent, json_t *args, GCancellable *cancel, GError **error) {
+    g_autoptr(json_t) lock =
+        tool_ask_broker(agent, OP_LOCK_ACQUIRE, resource_args(agent, args), cancel, error);
+    if (value_bool(lock, "granted"))
+        return g_strdup_printf("Locked %s until you unlock it or your task ends.",
+                               value_text(args, "resource"));
+    if (lock)
+        error_set(error, ERR_TAKEN,
+                  "%s holds %s. You will be mailed when it is free: do something else, or idle.",
+                  value_text(lock, "holder"), value_text(args, "resource"));
+    return NULL;
+}
+
+static char *unlock_resource(Agent *agent, json_t *args, GCancellable *cancel, GError **error) {
+    return link_do(agent->member->link, OP_LOCK_RELEASE, resource_args(agent, args), cancel, error)
+               ? g_strdup_printf("Unlocked %s.", value_text(args, "resource"))
+               : NULL;
+}
+
+const Tool teammate_tools[] = {
+    {.name = "complete_task",
+     .description = "Finish your task once the work is done and tested. result says what changed.",
+     .schema = "{'task_id': {'type': 'integer'}, 'result': {'type': 'string'}}",
+     .required = "task_id",
+     .run = complete_task,
+     .needs_plan = true},
+    {.name = "fail_task",
+     .description = "Give up your task when it cannot be done. Say what you tried.",
+     .schema = "{'task_id': {'type': 'integer'}, 'reason': {'type': 'string'}}",
+     .required = "task_id reason",
+     .run = fail_task},
+    {.name = "idle",
+     .description = "Rest until mail or a task arrives. It does not finish your task.",
+     .run = idle},
+    {.name = "claim_task",
+     .description = "Take a particular ready task, if you hold none. Otherwise tasks come unasked.",
+     .schema = "{'task_id': {'type': 'integer'}}",
+     .required = "task_id",
+     .run = claim_task},
+    {.name = "plan_approval",
+     .description = "Submit a plan for review: what you will change, and how you will test it.",
+     .schema = "{'plan': {'type': 'string'}}",
+     .required = "plan",
+     .run = plan_approval},
+    {.name = "shutdown_response",
+     .description = "Answer a shutdown_request. Refuse only if stopping now would do harm.",
+     .schema = "{'request_id': {'type': 'string'}, 'approve': {'type': 'boolean'},"
+               " 'reason': {'type': 'string'}}",
+     .required = "request_id approve",
+     .run = shutdown_response},
+    {.name = "report_progress",
+     .description = "On a long task, say how far you are, from 0 to 100. It wakes nobody.",
+     .schema = "{'progress': {'type': 'integer'}, 'note': {'type': 'string'}}",
+     .required = "progress",
+     .run = report_progress},
+    {.name = "lock_resource",
+     .description = "Reserve a path, or any named thing, until your task ends. It never waits.",
+     .schema = "{'resource': {'type': 'string'}}",
+     .required = "resource",
+     .run = lock_resource},
+    {.name = "unlock_resource",
+     .description = "Release a lock early.",
+     .schema = "{'resource': {'type': 'string'}}",
+     .required = "resource",
+     .run = unlock_resource},
+    {},
+};
