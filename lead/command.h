@@ -22,6 +22,8 @@ typedef struct {
 #define JSON_OPTION                                                                                \
     { "json", OPT_FLAG, NULL, "Print JSON" }
 
+extern const Option only_json[];
+
 // A heading of --help, and the commands under it.
 typedef struct {
     const char *heading; // NULL ends the list
@@ -30,3 +32,15 @@ typedef struct {
 
 extern const CommandGroup command_groups[];
 extern const Command lead_command; // muster itself
+
+// Finds the command that argv names, and parses the rest as its options. Flags may precede its name.
+const Command *command_parse(char **argv, json_t **options, GError **error);
+
+// The task id that is the command's first word. "#3" is taken as 3.
+bool command_task_id(const Invocation *invocation, json_int_t *id, GError **error);
+
+// Calls an op, and takes args.
+json_t *command_call(Invocation *invocation, OpCode op, json_t *args, GError **error);
+
+// Prints data if --json was given, and otherwise text, which it frees. Returns true.
+bool command_print(const Invocation *invocation, const json_t *data, char *text);

@@ -1,0 +1,77 @@
+#include "lead/team.h"
+
+#include "base/settings.h"
+#include "lead/show.h"
+
+// A team keeps what an earlier run has set, until it is given something else.
+static json_t *given_settings(TeamStart start) {
+    const Settings *given = settings();
+    json_t *args = json_pack("{ss* ss*}", "check", given->check, "setup", given->setup);
+    if (settings_given("check-timeout"))
+        json_object_set_new(args, "check_timeout", json_real(given->check_timeout));
+    if (settings_given("recheck"))
+        json_object_set_new(args, "recheck", json_boolean(g_str_equal(given->recheck, "on")));
+    if (start == TEAM_AMEND)
+        return args;
+    g_autofree char *folder = g_filename_display_basename(given->project);
+    value_set_text(args, "name", folder);
+    value_set_text(args, "plan_approver", given->plan_approver);
+    return args;
+}
+
+static json_t *given_budget(void) {
+    json_t *args = json_object();
+    if (settings_given("max-budget-usd"))
+        json_object_set_new(args, "usd", json_real(settings()->max_budget_usd));
+    if (settings_given("max-budget-tokens"))
+        value_set_int(args, "tokens", settings()->max_budget_tokens);
+    return args;
+}
+
+bool team_configure(Link *link, TeamStart start, GCancellable *cancel, GError **error) {
+    if (!link_do(link, OP_TEAM_CONFIGURE, given_settings(start), cancel, error))
+        return false;
+    g_autoptr(json_t) budget = given_budget();
+    if (start == TEAM_AMEND || json_object_size(budget) == 0)
+        return true;
+    json_object_set_new(budget, "restart", json_boolean(start == TEAM_BEGIN));
+    return link_do(link, OP_LEDGER_BUDGET, json_incref(budget), cancel, error);
+}
+
+json_int_t team_open_tasks(const json_t *status) {
+    const json_t *tasks = value_get(status, "tasks");
+    return value_int(tasks, "pending") + value_int(tasks, "in_progress");
+}
+
+char *team_tally(const json_t *status) {
+    static const char *const kinds[] = {"completed", "failed", "cancelled", "in_progress", "pending"};
+    GString *out = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        json_int_t count = value_int(value_get(status, "tasks"), kinds[i]);
+        if (count)
+            g_string_append_printf(out, "%s%lld %s", out->len ? ", " : "", count, kinds[i]);
+    }
+    return g_strdelimit(g_string_free(g_string_append(out, out->len ? "" : "none"), FALSE), "_", ' ');
+}
+
+char *team_why_stuck(const json_t *status) {
+    GString *out = g_string_new(NULL);
+    VALUE_EACH (sentence, value_get(status, "stuck"))
+        g_string_append_printf(out, "%s\n", json_string_value(sentence));
+    return g_string_free(out, FALSE);
+}
+
+bool team_member_is_live(const json_t *member) {
+    return !value_is(member, "status", "shutdown") && !value_is(member, "status", "lost");
+}
+
+char *team_usage(Link *link, bool by_task, json_t **usage, GCancellable *cancel, GError **error) {
+    g_autoptr(json_t) spent =
+        link_call(link, OP_LEDGER_USAGE, json_pack("{sb}", "by_task", by_task), cancel, error);
+    g_autoptr(json_t) roster = spent ? link_call(link, OP_MEMBER_LIST, NULL, cancel, error) : NULL;
+    if (!roster)
+        return NULL;
+    if (usage)
+        *usage = json_incref(spent);
+    return show_usage(spent, value_get(roster, "members"));
+}

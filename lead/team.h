@@ -1,0 +1,23 @@
+// lead/team.h: the team as a whole, for whoever runs it: its settings, and how it stands.
+#pragma once
+
+#include "wire/link.h"
+
+typedef enum {
+    TEAM_AMEND,    // send only the settings that were given
+    TEAM_CONTINUE, // also the budget, whose spending goes on counting
+    TEAM_BEGIN,    // a new run: a budget that was given counts from now
+} TeamStart;
+
+// Gives the broker the settings that travel with the team.
+bool team_configure(Link *link, TeamStart start, GCancellable *cancel, GError **error);
+
+// These read the result of team.status.
+json_int_t team_open_tasks(const json_t *status);
+char *team_tally(const json_t *status);     // "3 completed, 1 failed, 2 pending"
+char *team_why_stuck(const json_t *status); // a line for each reason; "" if there is none
+
+bool team_member_is_live(const json_t *member);
+
+// What has been spent, as a table. If usage is not NULL, it is set to the result of ledger.usage.
+char *team_usage(Link *link, bool by_task, json_t **usage, GCancellable *cancel, GError **error);
