@@ -21,15 +21,13 @@ comma = ,
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out %/main.c,$(wildcard $(1))))
 C_FILES = $(wildcard $(addsuffix /*.[ch],shared/* broker lead teammate tests/*))
-PROGRAMS = $(if $(wildcard lead/main.c),$(BUILD)/bin/muster) \
-           $(if $(wildcard broker/main.c),$(BUILD)/bin/muster-broker) \
-           $(if $(wildcard teammate/main.c),$(BUILD)/bin/muster-teammate)
+PROGRAMS = $(addprefix $(BUILD)/bin/,muster muster-broker muster-teammate)
 UNIT_TESTS = $(patsubst tests/unit/test_%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
 
 .PHONY: all unit e2e format clean
 .SECONDARY:
 
-all: $(PROGRAMS) $(BUILD)/shared.a
+all: $(PROGRAMS)
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
@@ -62,6 +60,9 @@ unit: $(UNIT_TESTS)
 
 e2e: all
 	MUSTER_TEST_BIN=$(BUILD)/bin $(PYTHON) -m pytest -p no:cacheprovider -q tests/e2e $(PYTEST_FLAGS)
+
+print-flags:
+	@echo $(SOURCE_FLAGS)
 
 format:
 	clang-format -i $(C_FILES)

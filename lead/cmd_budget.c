@@ -6,8 +6,8 @@ static bool run_budget(Invocation *invocation, GError **error) {
     const json_t *options = invocation->options;
     g_autoptr(json_t) limits = json_pack("{sO* sO*}", "usd", value_get(options, "max_budget_usd"),
                                          "tokens", value_get(options, "max_budget_tokens"));
-    if (json_object_size(limits) > 0 &&
-        !link_do(invocation->link, OP_LEDGER_BUDGET, json_incref(limits), invocation->cancel, error))
+    if (json_object_size(limits) > 0 && !link_do(invocation->link, OP_LEDGER_BUDGET,
+                                                 json_incref(limits), invocation->cancel, error))
         return false;
     g_autoptr(json_t) usage = NULL;
     char *text = team_usage(invocation->link, value_bool(options, "by_task") || invocation->json,

@@ -38,7 +38,8 @@ static const Option answer_options[] = {
 };
 
 const Command request_commands[] = {
-    {{"requests", NULL, "List plans and shutdown requests", only_json, SETTINGS_LINK}, run_requests},
+    {{"requests", NULL, "List plans and shutdown requests", only_json, SETTINGS_LINK},
+     run_requests},
     {{"approve", "ID [TEXT]", "Approve a plan", answer_options + 1, SETTINGS_LINK}, run_approve},
     {{"reject", "ID [TEXT]", "Reject a plan", answer_options, SETTINGS_LINK}, run_reject},
     {},

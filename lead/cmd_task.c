@@ -6,8 +6,8 @@ static json_t *blocker_ids(const json_t *words, GError **error) {
     g_autoptr(json_t) ids = json_array();
     VALUE_EACH (word, words) {
         const char *text = json_string_value(word);
-        json_t *id =
-            option_value(&(Option){.type = OPT_COUNT}, text + (*text == '#'), "--blocked-by", error);
+        json_t *id = option_value(&(Option){.type = OPT_COUNT}, text + (*text == '#'),
+                                  "--blocked-by", error);
         if (json_array_append_new(ids, id) != 0)
             return NULL;
     }
@@ -33,15 +33,15 @@ static bool run_add(Invocation *invocation, GError **error) {
         return false;
     value_set_text(args, "subject", options_word(invocation->options, 0));
     g_autoptr(json_t) task = command_call(invocation, OP_TASK_ADD, args, error);
-    return task &&
-           command_print(invocation, task, g_strdup_printf("Added task #%lld.", value_int(task, "id")));
+    return task && command_print(invocation, task,
+                                 g_strdup_printf("Added task #%lld.", value_int(task, "id")));
 }
 
 static bool run_list(Invocation *invocation, GError **error) {
     json_t *args = json_pack("{sb ss*}", "brief", !invocation->json, "status",
                              value_text(invocation->options, "status"));
-    g_autoptr(json_t) tasks =
-        link_collect(invocation->link, OP_TASK_LIST, args, "tasks", "id", invocation->cancel, error);
+    g_autoptr(json_t) tasks = link_collect(invocation->link, OP_TASK_LIST, args, "tasks", "id",
+                                           invocation->cancel, error);
     return tasks && command_print(invocation, tasks, show_board(tasks));
 }
 
@@ -105,7 +105,8 @@ static const Option field_options[] = {
     {},
 };
 static const Option list_options[] = {
-    {"status", OPT_CHOICE, "open|pending|in_progress|completed|failed|cancelled", "Only these tasks"},
+    {"status", OPT_CHOICE, "open|pending|in_progress|completed|failed|cancelled",
+     "Only these tasks"},
     JSON_OPTION,
     {},
 };
@@ -118,7 +119,8 @@ const Command task_commands[] = {
     {{"task add", "SUBJECT", "Put a task on the board", field_options + 1, SETTINGS_LINK}, run_add},
     {{"task list", NULL, "Print the board", list_options, SETTINGS_LINK}, run_list},
     {{"task show", "ID", "Print a task, with its attempts", only_json, SETTINGS_LINK}, run_show},
-    {{"task update", "ID", "Change a task; empty text clears a field", field_options, SETTINGS_LINK},
+    {{"task update", "ID", "Change a task; empty text clears a field", field_options,
+      SETTINGS_LINK},
      run_update},
     {{"task cancel", "[ID]", "Cancel a task, and stop its owner's work", cancel_options,
       SETTINGS_LINK},

@@ -4,16 +4,19 @@
 #include "lead/command.h"
 #include "lead/launch.h"
 #include "lead/show.h"
+#include "lead/sync.h"
 #include "lead/team.h"
 
 static bool run_team(Invocation *invocation, GError **error) {
     g_autoptr(json_t) roster = command_call(invocation, OP_MEMBER_LIST, NULL, error);
-    g_autoptr(json_t) status = roster ? command_call(invocation, OP_TEAM_STATUS, NULL, error) : NULL;
+    g_autoptr(json_t) status =
+        roster ? command_call(invocation, OP_TEAM_STATUS, NULL, error) : NULL;
     if (!status)
         return false;
     g_autofree char *members = show_members(value_get(roster, "members"));
     g_autofree char *stuck = team_why_stuck(status);
-    return command_print(invocation, value_get(roster, "members"), g_strconcat(members, stuck, NULL));
+    return command_print(invocation, value_get(roster, "members"),
+                         g_strconcat(members, stuck, NULL));
 }
 
 static bool run_send(Invocation *invocation, GError **error) {
@@ -36,12 +39,16 @@ static bool run_spawn(Invocation *invocation, GError **error) {
                            .prompt = value_text(options, "prompt"),
                            .host = value_text(options, "host"),
                            .require_plan = value_bool(options, "require_plan")};
-    if (!team_configure(invocation->link, TEAM_AMEND, invocation->cancel, error))
+    g_autoptr(Sync) sync = sync_new(invocation->link);
+    if (!team_configure(invocation->link, TEAM_AMEND, invocation->cancel, error) ||
+        !sync_hand_out(sync, invocation->cancel, error))
         return false;
-    g_autoptr(json_t) member = launch_teammate(invocation->link, &launch, invocation->cancel, error);
-    return member && command_print(invocation, member,
-                                   g_strdup_printf("%s has joined, on %s.", value_text(member, "name"),
-                                                   value_text(member, "host")));
+    g_autoptr(json_t) member =
+        launch_teammate(invocation->link, &launch, invocation->cancel, error);
+    return member &&
+           command_print(invocation, member,
+                         g_strdup_printf("%s has joined, on %s.", value_text(member, "name"),
+                                         value_text(member, "host")));
 }
 
 static json_t *names_to_stop(Invocation *invocation, GError **error) {
@@ -90,12 +97,15 @@ static bool run_stop(Invocation *invocation, GError **error) {
         g_autoptr(GError) cause = NULL;
         json_t *args =
             json_pack("{sO sb}", "name", name, "force", value_bool(invocation->options, "force"));
-        json_array_append_new(requests, command_call(invocation, OP_REQUEST_SHUTDOWN, args, &cause));
-        bool left_meanwhile = error_is(cause, ERR_NOT_FOUND) && !options_word(invocation->options, 0);
+        json_array_append_new(requests,
+                              command_call(invocation, OP_REQUEST_SHUTDOWN, args, &cause));
+        bool left_meanwhile =
+            error_is(cause, ERR_NOT_FOUND) && !options_word(invocation->options, 0);
         if (cause && !left_meanwhile)
             return error_pass(error, &cause);
     }
-    g_autoptr(GString) stopped = g_string_new(json_array_size(names) ? "" : "No teammate is running.");
+    g_autoptr(GString) stopped =
+        g_string_new(json_array_size(names) ? "" : "No teammate is running.");
     VALUE_EACH (request, requests) {
         json_t *settled = await_shutdown(invocation, request, error);
         if (!settled)

@@ -122,7 +122,10 @@ static const Command *take_command(GPtrArray *args, GError **error) {
         print_text(list);
         exit(EXIT_DONE);
     }
-    refuse_word(*followers ? prefix : "", !*followers ? word : second ? args->pdata[second] : NULL,
+    refuse_word(*followers ? prefix : "",
+                !*followers ? word
+                : second    ? args->pdata[second]
+                            : NULL,
                 error);
     return NULL;
 }
@@ -134,7 +137,8 @@ const Command *command_parse(char **argv, json_t **options, GError **error) {
     const Command *command = take_command(args, error);
     if (!command)
         return NULL;
-    g_autofree char *prefix = g_strconcat(command->usage.name, *command->usage.name ? " " : "", NULL);
+    g_autofree char *prefix =
+        g_strconcat(command->usage.name, *command->usage.name ? " " : "", NULL);
     g_autofree char *others = epilogue(prefix);
     *options = options_parse(&command->usage, others, (char **)args->pdata, error);
     return *options ? command : NULL;
@@ -162,3 +166,13 @@ bool command_print(const Invocation *invocation, const json_t *data, char *text)
 }
 
 const Option only_json[] = {JSON_OPTION, {}};
+
+char *command_read_input(GError **error) {
+    g_autoptr(GIOChannel) input = g_io_channel_unix_new(STDIN_FILENO);
+    g_autofree char *bytes = NULL;
+    gsize size = 0;
+    g_io_channel_set_encoding(input, NULL, NULL);
+    if (g_io_channel_read_to_end(input, &bytes, &size, error) != G_IO_STATUS_NORMAL)
+        return NULL;
+    return g_utf8_make_valid(bytes, (gssize)size);
+}

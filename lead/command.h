@@ -33,7 +33,8 @@ typedef struct {
 extern const CommandGroup command_groups[];
 extern const Command lead_command; // muster itself
 
-// Finds the command that argv names, and parses the rest as its options. Flags may precede its name.
+// Finds the command that argv names, and parses the rest as its options. Flags may precede its
+// name.
 const Command *command_parse(char **argv, json_t **options, GError **error);
 
 // The task id that is the command's first word. "#3" is taken as 3.
@@ -44,3 +45,6 @@ json_t *command_call(Invocation *invocation, OpCode op, json_t *args, GError **e
 
 // Prints data if --json was given, and otherwise text, which it frees. Returns true.
 bool command_print(const Invocation *invocation, const json_t *data, char *text);
+
+// All of stdin, as valid text.
+char *command_read_input(GError **error);

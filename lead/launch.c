@@ -63,9 +63,9 @@ static char **command_line(const Launch *launch, const char *name) {
     return g_strv_builder_end(argv);
 }
 
-static char **environment(Link *link, const Launch *launch) {
+char **launch_environment(Link *link, bool with_keys) {
     char **env = settings_export(child_environment(), SETTINGS_AGENT | SETTINGS_CHECKS);
-    if (!launch->host)
+    if (with_keys)
         env = g_environ_unsetenv(secrets_export(env), "MUSTER_SESSION");
     g_autofree char *invite = link_invite(link) ? invite_format(link_invite(link)) : NULL;
     return invite ? g_environ_setenv(env, "MUSTER_INVITE", invite, TRUE) : env;
@@ -89,7 +89,7 @@ static bool start(Started *started, Link *link, const Launch *launch, GError **e
     if (!open_log(started, error))
         return false;
     g_auto(GStrv) argv = command_line(launch, started->name);
-    g_auto(GStrv) env = environment(link, launch);
+    g_auto(GStrv) env = launch_environment(link, !launch->host);
     ChildSpec spec = {.argv = (const char *const *)argv,
                       .env = env,
                       .life = CHILD_DETACHED,

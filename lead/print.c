@@ -3,6 +3,7 @@
 #include "lead/show.h"
 
 #include <stdio.h>
+#include <sys/ioctl.h>
 
 void print_text(const char *text) {
     g_autofree char *safe = text_printable(text);
@@ -39,4 +40,9 @@ bool print_in_colour(void) {
     const char *no_colour = g_getenv("NO_COLOR");
     return isatty(STDOUT_FILENO) && !(no_colour && *no_colour) &&
            g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+}
+
+int print_columns(int fd) {
+    struct winsize size = {};
+    return ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
 }

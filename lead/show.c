@@ -37,9 +37,9 @@ static void append_attempt(GString *out, const json_t *note) {
     Millis ended = value_int(note, "ended_at");
     g_autofree char *took =
         text_duration((ended ? ended : loop_wall_time()) - value_int(note, "started_at"));
-    g_autofree char *text = g_strdup_printf(
-        "%s, %s, %s\n%s", value_text_or(note, "owner", "?"),
-        value_text_or(note, "outcome", "under way"), took, value_text_or(note, "note", ""));
+    g_autofree char *text = g_strdup_printf("%s, %s, %s\n%s", value_text_or(note, "owner", "?"),
+                                            value_text_or(note, "outcome", "under way"), took,
+                                            value_text_or(note, "note", ""));
     append_field(out, label, text);
 }
 
@@ -81,7 +81,8 @@ static void append_request(GString *out, const json_t *request) {
     g_autofree char *excerpt = text_line(value_text_or(request, "text", ""), REQUEST_COLUMNS);
     if (is_plan)
         append_field(out, "  Plan",
-                     value_is(request, "status", "pending") ? value_text(request, "text") : excerpt);
+                     value_is(request, "status", "pending") ? value_text(request, "text")
+                                                            : excerpt);
     append_field(out, "  Answer", value_text(request, "note"));
 }
 

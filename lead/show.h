@@ -17,3 +17,5 @@ void print_json(const json_t *value);
 
 // Whether stdout may be coloured: it is a terminal, and NO_COLOR is not set.
 bool print_in_colour(void);
+
+int print_columns(int fd); // the width of that terminal

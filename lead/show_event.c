@@ -26,7 +26,6 @@ static const struct {
     {"member.returned", "{member} is back"},
     {"mail.sent", "{from} to {to}: {content}"},
     {"mail.read", "{member} read its mail"},
-    {"request.opened", "Request {request_id} to {to}, {kind} of {member}[: {text}]"},
     {"request.created", "Request {request_id} to {to}, {kind} of {member}[: {text}]"},
     {"request.settled", "Request {request_id}, {kind} of {member}: {status}[: {text}]"},
     {"lock.acquired", "{member} locked {resource}"},

@@ -44,14 +44,16 @@ json_int_t team_open_tasks(const json_t *status) {
 }
 
 char *team_tally(const json_t *status) {
-    static const char *const kinds[] = {"completed", "failed", "cancelled", "in_progress", "pending"};
+    static const char *const kinds[] = {"completed", "failed", "cancelled", "in_progress",
+                                        "pending"};
     GString *out = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         json_int_t count = value_int(value_get(status, "tasks"), kinds[i]);
         if (count)
             g_string_append_printf(out, "%s%lld %s", out->len ? ", " : "", count, kinds[i]);
     }
-    return g_strdelimit(g_string_free(g_string_append(out, out->len ? "" : "none"), FALSE), "_", ' ');
+    return g_strdelimit(g_string_free(g_string_append(out, out->len ? "" : "none"), FALSE), "_",
+                        ' ');
 }
 
 char *team_why_stuck(const json_t *status) {
@@ -74,4 +76,15 @@ char *team_usage(Link *link, bool by_task, json_t **usage, GCancellable *cancel,
     if (usage)
         *usage = json_incref(spent);
     return show_usage(spent, value_get(roster, "members"));
+}
+
+Model *team_choose_model(GError **error) {
+    g_autoptr(Model) model = model_new(error);
+    if (!model || model->prices || settings()->max_budget_usd == 0)
+        return g_steal_pointer(&model);
+    error_set(error, ERR_ACCOUNT,
+              "The model %s has no known price, so --max-budget-usd cannot hold. Use "
+              "--max-budget-tokens, or give its prices under [model %s] in %s/config.",
+              model->name, model->name, settings()->config_home);
+    return NULL;
 }

@@ -1,6 +1,7 @@
 // lead/team.h: the team as a whole, for whoever runs it: its settings, and how it stands.
 #pragma once
 
+#include "model/model.h"
 #include "wire/link.h"
 
 typedef enum {
@@ -11,6 +12,9 @@ typedef enum {
 
 // Gives the broker the settings that travel with the team.
 bool team_configure(Link *link, TeamStart start, GCancellable *cancel, GError **error);
+
+// As model_new, but refuses a model on which the budget could not be kept.
+Model *team_choose_model(GError **error);
 
 // These read the result of team.status.
 json_int_t team_open_tasks(const json_t *status);

@@ -36,6 +36,7 @@ struct Agent {
 
     // Set by tools.
     bool yielded;        // stop once this round's calls are done
+    bool handed_out;     // a tool has given the team something to do
     char *compact_focus; // compact then, and keep this
 
     History *history;

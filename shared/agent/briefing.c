@@ -159,3 +159,17 @@ char *briefing_identity(Agent *agent, GCancellable *cancel, GError **error) {
     append_requests(out, value_get(self, "requests"), portion / 2);
     return g_string_free(out, FALSE);
 }
+
+char *briefing_results(Agent *agent, const json_t *ids, GCancellable *cancel, GError **error) {
+    size_t count = json_array_size(ids), shown = MIN(count, agent_portion(agent) / SMALLEST_SHARE);
+    g_autoptr(GString) out = g_string_new(NULL);
+    for (size_t i = count - shown; i < count; i++) {
+        json_t *args = json_pack("{sO}", "task_id", json_array_get(ids, i));
+        g_autoptr(json_t) task = link_call(agent->member->link, OP_TASK_GET, args, cancel, error);
+        if (!task)
+            return NULL;
+        g_string_append_printf(out, "Result of #%lld: ", value_int(task, "id"));
+        append_clipped(out, value_text(task, "result"), agent_portion(agent) / shown);
+    }
+    return g_strdup(out->str);
+}

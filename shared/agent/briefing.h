@@ -13,6 +13,9 @@ char *briefing_current_board(Agent *agent, GCancellable *cancel, GError **error)
 // bytes.
 char *briefing_task(const json_t *claim, size_t size);
 
+// The results of the tasks with these ids, or of as many of the last as fit.
+char *briefing_results(Agent *agent, const json_t *ids, GCancellable *cancel, GError **error);
+
 char *briefing_members(const json_t *members);
 
 // <identity>, and the agent's task, the roster and its open requests.

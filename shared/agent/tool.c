@@ -97,5 +97,7 @@ char *tool_call(Agent *agent, const char *name, const char *arguments, GCancella
     if (!member_check_in(agent->member, cancel, error) || !check_plan(agent, tool, cancel, error) ||
         (agent->before_tool && !agent->before_tool(agent, tool, args, cancel, error)))
         return NULL;
-    return tool->run(agent, args, cancel, error);
+    char *result = tool->run(agent, args, cancel, error);
+    agent->handed_out |= result && tool->hands_out && !value_is(args, "to", "user");
+    return result;
 }
