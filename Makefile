@@ -20,7 +20,7 @@ LINK = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -Wl,--as-needed -o $@ $^ $(LIB_LDL
 comma = ,
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out %/main.c,$(wildcard $(1))))
-C_FILES = $(wildcard $(addsuffix /*.[ch],shared/* broker lead teammate tests/*))
+C_FILES = $(wildcard $(addsuffix /*.[ch],shared/* broker lead lead/* teammate tests/*))
 PROGRAMS = $(addprefix $(BUILD)/bin/,muster muster-broker muster-teammate)
 UNIT_TESTS = $(patsubst tests/unit/test_%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
 
@@ -35,7 +35,7 @@ $(BUILD)/obj/%.o: %.c
 
 $(BUILD)/shared.a: $(call objects,shared/*/*.c)
 $(BUILD)/broker.a: $(call objects,broker/*.c)
-$(BUILD)/lead.a: $(call objects,lead/*.c)
+$(BUILD)/lead.a: $(call objects,lead/*.c lead/*/*.c)
 $(BUILD)/teammate.a: $(call objects,teammate/*.c)
 $(BUILD)/fixtures.a: $(filter-out $(call objects,tests/unit/test_*.c),$(call objects,tests/unit/*.c))
 $(BUILD)/%.a:

@@ -2,7 +2,7 @@
 
 #include "agent/briefing.h"
 #include "base/log.h"
-#include "lead/adopt.h"
+#include "lead/launch/adopt.h"
 #include "lead/prompt.h"
 #include "lead/team.h"
 

@@ -2,8 +2,8 @@
 
 #include "base/log.h"
 #include "base/program.h"
-#include "lead/launch.h"
-#include "lead/show.h"
+#include "lead/launch/launch.h"
+#include "lead/show/show.h"
 #include "lead/team.h"
 
 #include <stdio.h>

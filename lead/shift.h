@@ -2,8 +2,8 @@
 // all have: it sets the team up, follows its events, keeps the user's tree in step, and sums up.
 #pragma once
 
+#include "lead/code/sync.h"
 #include "lead/command.h"
-#include "lead/sync.h"
 #include "wire/feed.h"
 
 #define SHIFT_OPTIONS                                                                              \

@@ -2,7 +2,7 @@
 
 #include "base/child.h"
 #include "base/text.h"
-#include "lead/launch.h"
+#include "lead/launch/launch.h"
 
 enum { LONGEST_ANSWER = 32 * KIB };
 

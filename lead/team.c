@@ -1,7 +1,7 @@
 #include "lead/team.h"
 
 #include "base/settings.h"
-#include "lead/show.h"
+#include "lead/show/show.h"
 
 // A team keeps what an earlier run has set, until it is given something else.
 static json_t *given_settings(TeamStart start) {

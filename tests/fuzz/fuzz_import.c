@@ -1,8 +1,8 @@
 // A file for task import, under each kind of name. What is read must export to CSV that reads back.
 #include "fuzz.h"
 
-#include "lead/import.h"
-#include "lead/records.h"
+#include "lead/import/import.h"
+#include "lead/import/records.h"
 
 static json_t *read_tasks(const char *name, const char *template, const void *bytes, size_t size) {
     g_autoptr(GError) error = NULL;

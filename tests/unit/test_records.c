@@ -1,5 +1,5 @@
-#include "lead/import.h"
-#include "lead/records.h"
+#include "lead/import/import.h"
+#include "lead/import/records.h"
 
 typedef struct {
     const char *name, *file, *text;

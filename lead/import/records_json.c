@@ -1,0 +1,54 @@
+#include "lead/import/records.h"
+
+// The list in {"tasks": [...]}, whatever the case of its key, or NULL.
+static json_t *wrapped_list(json_t *object) {
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (object, key, value)
+        if (json_is_array(value) && g_ascii_strcasecmp(key, "tasks") == 0)
+            return value;
+    return NULL;
+}
+
+// A task is an object, or just its subject. Takes place.
+static bool add_record(json_t *records, json_t *task, json_t *place, GError **error) {
+    json_t *cells = json_is_string(task) ? json_pack("{sO}", "subject", task) : json_incref(task);
+    json_array_append_new(records, json_pack("{so so}", "place", place, "cells", cells));
+    return json_is_object(cells) ||
+           error_set(error, ERR_INVALID, "%s: Write a task as {\"subject\": \"...\"}.",
+                     json_string_value(place));
+}
+
+static bool add_records(json_t *records, json_t *value, int line, GError **error) {
+    json_t *list = json_is_array(value) ? value : wrapped_list(value);
+    if (!list)
+        return add_record(records, value, json_sprintf("line %d", line), error);
+    VALUE_EACH (task, list)
+        if (!add_record(records, task, json_sprintf("item %zu", task_index + 1), error))
+            return false;
+    return true;
+}
+
+json_t *records_from_json(const char *text, GError **error) {
+    g_autoptr(json_t) records = json_array();
+    const char *end = text + strlen(text), *value_end = text;
+    int line = 1;
+    for (const char *at = text; at < end; line += *at++ == '\n') {
+        if (at < value_end || g_ascii_isspace(*at))
+            continue;
+        json_error_t problem;
+        g_autoptr(json_t) value =
+            json_loadb(at, end - at, JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &problem);
+        if (!value) {
+            bool nul = json_error_code(&problem) == json_error_null_character;
+            error_set(error, ERR_INVALID, "line %d: This is not valid JSON: %s.",
+                      line + MAX(problem.line, 1) - 1,
+                      nul ? "text cannot hold \\u0000" : problem.text);
+            return NULL;
+        }
+        if (!add_records(records, value, line, error))
+            return NULL;
+        value_end = at + problem.position;
+    }
+    return g_steal_pointer(&records);
+}

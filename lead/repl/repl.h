@@ -1,0 +1,25 @@
+// lead/repl/repl.h: the lead in a terminal. While the user types, the team's doings scroll by above
+// the line, and the lead is woken as it would be headless.
+#pragma once
+
+#include "lead/lead.h"
+#include "lead/repl/line.h"
+
+bool repl_run(Invocation *invocation, GError **error);
+
+// The rest is for repl_commands.c.
+typedef struct {
+    Lead *lead;
+    Line *line;
+    Link *user;           // a link without the lead's session, on which we speak as the user
+    GCancellable *cancel; // what is being done now; Ctrl-C ends it
+    bool typed;           // stdin can be read
+    bool mid_line;        // the lead's answer has not ended its line
+    bool planning;        // the lead waits for the user's verdict, and is not woken
+    json_t *mail;         // to the user and the lead, as events; the latest only
+} Repl;
+
+// Runs a line that starts with "/".
+bool repl_command(Repl *repl, const char *text, GError **error);
+
+void repl_end_line(Repl *repl);

@@ -1,0 +1,48 @@
+#include "lead/show/activity.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "lead/show/show.h"
+
+enum { LONGEST_LINE = 240 };
+
+static bool is_among(const json_t *event, const char *const *types) {
+    return g_strv_contains(types, value_text_or(event, "type", ""));
+}
+
+static bool is_trouble(const json_t *event) {
+    return is_among(event, (const char *[]){"task.failed", "member.lost", "team.paused", NULL}) ||
+           (value_is(event, "type", "member.left") && value_bool(event, "failed"));
+}
+
+static bool is_progress(const json_t *event) {
+    if (value_is(event, "type", "mail.sent"))
+        return value_is(event, "kind", "message");
+    return is_among(event,
+                    (const char *[]){"task.claimed", "task.completed", "task.released",
+                                     "member.joined", "member.left", "member.returned",
+                                     "request.created", "request.settled", "team.resumed", NULL});
+}
+
+static void on_plan(json_t *request, const GError *error, void *data) {
+    const char *id = value_text(request, "id");
+    if (value_is(request, "status", "pending"))
+        log_say("%s asks you to approve this plan:\n%s\nAnswer with approve %s, or reject %s WHY.",
+                value_text(request, "from"), value_text(request, "text"), id, id);
+}
+
+void activity_say(Link *link, const json_t *event, bool chatty) {
+    bool for_user = value_is(event, "to", "user");
+    bool about_lead = value_is(event, "member", "lead") &&
+                      g_str_has_prefix(value_text_or(event, "type", ""), "member.");
+    if (for_user && value_is(event, "type", "request.created")) {
+        json_t *args = json_pack("{sO}", "request_id", value_get(event, "request_id"));
+        link_send(link, OP_REQUEST_GET, args, on_plan, NULL);
+    } else if (for_user && value_is(event, "kind", "message")) {
+        log_say("%s writes: %s", value_text(event, "from"), value_text(event, "content"));
+    } else if (!about_lead && (is_trouble(event) || (chatty && is_progress(event)))) {
+        g_autofree char *text = show_event(event);
+        g_autofree char *line = text_line(text, is_trouble(event) ? 0 : LONGEST_LINE);
+        log_say("%s", line);
+    }
+}

@@ -1,0 +1,48 @@
+// The printing half of show.h.
+#include "base/text.h"
+#include "lead/show/show.h"
+
+#include <stdio.h>
+#include <sys/ioctl.h>
+
+void print_text(const char *text) {
+    g_autofree char *safe = text_printable(text);
+    fputs(safe, stdout);
+    if (*safe && !g_str_has_suffix(safe, "\n"))
+        putchar('\n');
+}
+
+// On the wire a time is milliseconds, under the key "time" or one that ends in "_at".
+static void spell_times(json_t *value) {
+    const char *key = NULL;
+    json_t *field = NULL;
+    VALUE_EACH (item, value)
+        spell_times(item);
+    json_object_foreach (value, key, field) {
+        bool is_time = g_str_equal(key, "time") || g_str_has_suffix(key, "_at");
+        g_autofree char *time =
+            is_time && json_is_integer(field) ? text_time(json_integer_value(field)) : NULL;
+        if (time)
+            value_set_text(value, key, time);
+        else
+            spell_times(field);
+    }
+}
+
+void print_json(const json_t *value) {
+    g_autoptr(json_t) copy = json_deep_copy(value);
+    spell_times(copy);
+    g_autofree char *line = value_dump(copy);
+    puts(line);
+}
+
+bool print_in_colour(void) {
+    const char *no_colour = g_getenv("NO_COLOR");
+    return isatty(STDOUT_FILENO) && !(no_colour && *no_colour) &&
+           g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+}
+
+int print_columns(int fd) {
+    struct winsize size = {};
+    return ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
+}

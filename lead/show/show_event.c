@@ -1,0 +1,83 @@
+// Events as sentences.
+#include "base/text.h"
+#include "lead/show/show.h"
+
+// {key} stands for that field. A part in [brackets] is left out if its field is absent.
+static const struct {
+    const char *type, *wording;
+} wordings[] = {
+    {"task.created", "Task #{task} added: {subject}"},
+    {"task.updated", "Task #{task} changed"},
+    {"task.claimed", "{member} claimed #{task}: {subject}"},
+    {"task.resumed", "{member} goes on with #{task}"},
+    {"task.completed", "{member} completed #{task}: {subject}"},
+    {"task.failed", "Task #{task} failed[ with {member}][: {reason}]"},
+    {"task.released", "Task #{task} is back from {member}[: {reason}]"},
+    {"task.saved", "{member} saved unfinished work on #{task}"},
+    {"task.cancelled", "Task #{task} cancelled"},
+    {"task.retried", "Task #{task} is to be tried again"},
+    {"member.expected", "{member} is starting[ on {host}]"},
+    {"member.abandoned", "{member} did not start"},
+    {"member.joined", "{member} joined[ as {role}][ on {host}]"},
+    {"member.working", "{member} is working"},
+    {"member.idle", "{member} is idle"},
+    {"member.left", "{member} left[: {reason}]"},
+    {"member.lost", "{member} is lost[, holding #{task}][: {reason}]"},
+    {"member.returned", "{member} is back"},
+    {"mail.sent", "{from} to {to}: {content}"},
+    {"mail.read", "{member} read its mail"},
+    {"request.created", "Request {request_id} to {to}, {kind} of {member}[: {text}]"},
+    {"request.settled", "Request {request_id}, {kind} of {member}: {status}[: {text}]"},
+    {"lock.acquired", "{member} locked {resource}"},
+    {"lock.wanted", "{member} wants {resource}, which {holder} holds"},
+    {"lock.released", "{member} unlocked {resource}"},
+    {"code.pushed", "The user's tree is the team's code now"},
+    {"code.landed", "Task #{task} landed"},
+    {"team.configured", "The team's settings changed"},
+    {"team.quiet", "The team is quiet"},
+    {"team.paused", "The team is paused. {reason}"},
+    {"team.resumed", "The team goes on"},
+    {"budget.set", "The budget is set[, at ${usd}][, at {tokens} tokens]"},
+    {"key.created", "Key {key_id} was made, for the role {role}"},
+    {"key.revoked", "Key {key_id} was revoked"},
+    {"events.pruned", "Events {from} to {to} are no longer kept"},
+};
+
+// Returns whether the event has the field.
+static bool append_field(GString *out, const json_t *event, const char *key) {
+    json_t *field = value_get(event, key);
+    if (json_is_string(field))
+        g_string_append(out, json_string_value(field));
+    else if (json_is_number(field))
+        g_string_append_printf(out, "%.15g", json_number_value(field));
+    return field != NULL;
+}
+
+static void fill_in(GString *out, const char *wording, const json_t *event) {
+    gsize part_start = 0;
+    bool part_whole = true;
+    for (const char *next = wording; *next; next++) {
+        if (*next == '{') {
+            g_autofree char *key = g_strndup(next + 1, strcspn(next + 1, "}"));
+            part_whole &= append_field(out, event, key);
+            next += strlen(key) + 1;
+        } else if (*next == '[') {
+            part_start = out->len;
+            part_whole = true;
+        } else if (*next == ']') {
+            g_string_truncate(out, part_whole ? out->len : part_start);
+        } else {
+            g_string_append_c(out, *next);
+        }
+    }
+}
+
+char *show_event(const json_t *event) {
+    const char *wording = "{type}[ {member}][ #{task}]"; // for an event of a later release
+    for (size_t i = 0; i < G_N_ELEMENTS(wordings); i++)
+        if (value_is(event, "type", wordings[i].type))
+            wording = wordings[i].wording;
+    g_autoptr(GString) out = g_string_new(NULL);
+    fill_in(out, wording, event);
+    return text_line(out->str, 0);
+}
