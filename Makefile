@@ -1,4 +1,6 @@
 # make builds the three programs into build/bin. SAN=1 builds with ASan and UBSan, in build/san.
+# make run [DIR=... PROMPT=...] opens the lead, and make test runs the suite; both first install what
+# is missing. The other targets are in the rules.mk of the folder that they concern.
 
 BUILD  ?= build$(if $(SAN),/san)
 PYTHON ?= /usr/bin/python3
@@ -18,16 +20,33 @@ SANITIZE = $(if $(SAN),-fsanitize=address$(comma)undefined -fno-sanitize-recover
 SOURCE_FLAGS = -std=gnu11 -D_GNU_SOURCE -Ishared -I. $(LIB_CFLAGS) $(WARNINGS)
 LINK = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -Wl,--as-needed -o $@ $^ $(LIB_LDLIBS)
 comma = ,
+# A new make, since this one asked pkg-config before any package was installed.
+REMAKE = $(MAKE) --no-print-directory -s -j"$$(nproc)"
+PYTEST_FLAGS ?= -n 4
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out %/main.c,$(wildcard $(1))))
 C_FILES = $(wildcard $(addsuffix /*.[ch],shared/* broker lead lead/* teammate tests/*))
 PROGRAMS = $(addprefix $(BUILD)/bin/,muster muster-broker muster-teammate)
 UNIT_TESTS = $(patsubst tests/unit/test_%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
 
-.PHONY: all unit e2e format clean
+.PHONY: all run test unit e2e coverage print-flags clean
 .SECONDARY:
 
 all: $(PROGRAMS)
+
+# The user's text reaches the script as it was typed, through the environment.
+unexport PROMPT DIR
+run: export RUN_PROMPT := $(if $(filter command,$(origin PROMPT)),$(value PROMPT))
+run: export RUN_DIR := $(if $(filter command,$(origin DIR)),$(value DIR),.)
+run:
+	@deploy/install-packages build
+	@$(REMAKE) all
+	@deploy/first-run $(abspath $(BUILD))/bin/muster
+
+test:
+	@deploy/install-packages test
+	@$(REMAKE) all unit
+	@$(REMAKE) e2e
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
@@ -61,11 +80,15 @@ unit: $(UNIT_TESTS)
 e2e: all
 	MUSTER_TEST_BIN=$(BUILD)/bin $(PYTHON) -m pytest -p no:cacheprovider -q tests/e2e $(PYTEST_FLAGS)
 
+coverage:
+	@deploy/install-packages test coverage
+	@find build/coverage -name '*.gcda' -delete 2>/dev/null || true
+	@$(REMAKE) BUILD=build/coverage CFLAGS="-O0 -g --coverage" all unit e2e
+	gcovr build/coverage --exclude tests/ --print-summary --fail-under-line 85 \
+	    --gcov-ignore-parse-errors --txt build/coverage/lines.txt
+
 print-flags:
 	@echo $(SOURCE_FLAGS)
-
-format:
-	clang-format -i $(C_FILES)
 
 clean:
 	rm -rf build

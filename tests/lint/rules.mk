@@ -1,0 +1,23 @@
+# make lint checks format, static analysis, scripts and layering. make format mends the first.
+
+SCRIPTS = $(shell grep -rlE '^\#!/(usr/)?bin/(env )?(ba)?sh' .ci deploy tests)
+TIDIED = $(patsubst %.c,build/tidy/%.ok,$(filter %.c,$(C_FILES)))
+
+.PHONY: lint lint-all format
+
+lint:
+	@deploy/install-packages lint
+	@$(REMAKE) -k lint-all
+
+lint-all: $(TIDIED) $(BUILD)/bin/muster-broker
+	clang-format --dry-run --Werror $(C_FILES)
+	flake8 tests docs
+	shellcheck $(SCRIPTS)
+	tests/lint/layering $(BUILD)/bin/muster-broker
+
+build/tidy/%.ok: %.c $(filter %.h,$(C_FILES)) .clang-tidy
+	clang-tidy --quiet $< -- $(SOURCE_FLAGS) -fno-caret-diagnostics
+	@mkdir -p $(@D) && touch $@
+
+format:
+	clang-format -i $(C_FILES)
