@@ -84,11 +84,11 @@ static bool idle(Teammate *teammate, GError **error) {
     }
     if (value_is(woken, "reason", "shutdown"))
         return agree_to_shut_down(teammate, value_text(woken, "request_id"), error);
-    if (teammate->revoked || value_get(woken, "claim"))
+    json_t *new_claim = value_is(woken, "reason", "task") ? value_get(woken, "claim") : NULL;
+    if (teammate->revoked || new_claim)
         teammate_put_down(teammate, teammate->life);
     teammate->revoked = false;
-    const Cue cue = {.claim = value_get(woken, "claim"),
-                     .unfinished = value_is(woken, "reason", "unfinished")};
+    const Cue cue = {.claim = new_claim, .unfinished = value_is(woken, "reason", "unfinished")};
     return work(teammate, &cue, error);
 }
 
