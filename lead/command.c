@@ -56,16 +56,16 @@ static char *epilogue(const char *prefix) {
     return g_string_free(out, out->len == 0);
 }
 
-static bool takes_value(const char *flag) {
+static const Option *lead_option(const char *flag) {
     g_autoptr(GPtrArray) options = options_of(&lead_command.usage);
     for (guint i = 0; i < options->len; i++) {
         const Option *option = options->pdata[i];
         bool named = flag[1] == '-' ? g_str_equal(flag + 2, option->name)
                                     : flag[strlen(flag) - 1] == option->letter;
         if (named)
-            return option->type != OPT_FLAG;
+            return option;
     }
-    return false;
+    return NULL;
 }
 
 // The index of the next argument that is no flag and no flag's value, or 0.
@@ -74,7 +74,8 @@ static guint next_word(const GPtrArray *args, guint from) {
         const char *arg = args->pdata[i];
         if (arg[0] != '-')
             return i;
-        i += takes_value(arg);
+        const Option *option = lead_option(arg);
+        i += option && option->type != OPT_FLAG;
     }
     return 0;
 }
@@ -116,6 +117,11 @@ static const Command *take_command(GPtrArray *args, GError **error) {
     if (g_str_equal(word, "help")) {
         g_ptr_array_add(args, "--help");
         return take_command(args, error);
+    }
+    const char *before = args->pdata[first - 1];
+    if (!*followers && first > 1 && before[0] == '-' && !lead_option(before)) {
+        g_ptr_array_insert(args, (int)first, (char *)word); // a mistyped flag's value, perhaps
+        return &lead_command;
     }
     if (*followers && !second && wants_help) {
         g_autofree char *list = epilogue(prefix);
