@@ -3,6 +3,7 @@
 #include "base/settings.h"
 #include "workspace/path.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const char *const CACHES[] = {
@@ -64,6 +65,7 @@ char *home_prepare(GError **error) {
         return NULL;
     g_autofree char *folder = g_path_get_dirname(cache);
     char *home = path_real(folder);
+    mkdir(cache, 0700); // tools take it for granted
     mirror(home, "");
     return home;
 }

@@ -29,7 +29,8 @@ static void add_mount(GStrvBuilder *args, GStrvBuilder *last, const Sandbox *san
     bool writable =
         mount->access == ACCESS_WRITE && (!sandbox->read_only || mount->area == AREA_PRIVATE);
     if (mount->access != ACCESS_NONE) {
-        g_strv_builder_add_many(args, writable ? "--bind" : "--ro-bind", mount->source, mount->path,
+        const char *bind = path_below(mount->source, "/dev") ? "--dev-bind" : "--bind";
+        g_strv_builder_add_many(args, writable ? bind : "--ro-bind", mount->source, mount->path,
                                 NULL);
     } else if (g_file_test(mount->source, G_FILE_TEST_IS_DIR)) {
         g_strv_builder_add_many(args, "--tmpfs", mount->path, NULL);
