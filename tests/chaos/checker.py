@@ -1,0 +1,161 @@
+"""Judges a chaos run by the events, the models' requests and git. Each check yields a sentence for each breach."""
+
+import collections
+import re
+from dataclasses import dataclass
+from typing import Callable
+
+from model import part_of, shared_file
+
+TEAM = "refs/muster/team"
+
+
+@dataclass
+class Evidence:
+    graph: dict      # {part: its blockers}, as the lead's model asked for them
+    events: list     # the broker's log at the end
+    published: list  # what a subscriber heard during the run
+    lives: dict      # {(agent, role): its longest request}
+    rewritten: set   # lives with two requests of which neither began with the other
+    git: Callable    # runs git in the user's repository
+
+    def of_type(self, kind):
+        return [event for event in self.events if event["type"] == kind]
+
+    def parts(self):
+        """{task id: part}"""
+        return {event["task"]: part_of(event["subject"]) for event in self.of_type("task.created")}
+
+    def acknowledged(self, tool):
+        """(arguments, result) of each call of the tool that a model was told had worked."""
+        for turn in self.lives.values():
+            blocks = [block for _, blocks in turn.history for block in blocks]
+            calls = {block["id"]: block["input"] for block in blocks if block.get("name") == tool}
+            for block in blocks:
+                if block.get("tool_use_id") in calls and not block.get("is_error"):
+                    yield calls[block["tool_use_id"]], str(block["content"])
+
+
+def _repeated(items):
+    return [item for item, count in collections.Counter(items).items() if count > 1]
+
+
+def published_events_are_kept(run):
+    if [event["seq"] for event in run.events] != list(range(1, len(run.events) + 1)):
+        yield "the event log has a gap or a repeat"
+    for heard, kept in zip(run.published, run.events):
+        if heard != kept:
+            yield f"{heard} was published where the log now has {kept}"
+            return
+
+
+def acknowledged_changes_happened_once(run):
+    parts = run.parts()
+    for part in _repeated(parts.values()):
+        yield f"part {part} was created twice"
+    for arguments, result in run.acknowledged("create_team_task"):
+        if parts.get(int(re.search(r"#(\d+)", result)[1])) != part_of(arguments["subject"]):
+            yield f"the lead was told {result!r}, but the log has no such task"
+    completed = {event["task"] for event in run.of_type("task.completed")}
+    for arguments, result in run.acknowledged("complete_task"):
+        if arguments["task_id"] not in completed:
+            yield f"a teammate was told {result!r}, but the log does not say so"
+
+
+def each_task_has_one_owner(run):
+    owners, attempts = {}, collections.Counter()
+    for event in run.events:
+        task, claim = event.get("task"), (event.get("member"), event.get("attempt"))
+        if event["type"] in ("task.claimed", "task.resumed"):
+            attempts[task] += event["type"] == "task.claimed"
+            if task in owners or claim[0] in dict(owners.values()) or claim[1] != attempts[task]:
+                yield f"{event} came while task {task} was in attempt {attempts[task]}, held by {owners.get(task)}"
+            owners[task] = claim
+        elif event["type"] in ("task.completed", "task.released", "task.failed"):
+            if (owner := owners.pop(task, None)) != claim:
+                yield f"{event} came while the task was held by {owner}"
+
+
+def tasks_are_completed_once_after_their_blockers(run):
+    parts, done = run.parts(), set()
+    for event in run.events:
+        part = parts.get(event.get("task"))
+        if event["type"] == "task.claimed" and (part in done or not done >= set(run.graph[part])):
+            yield f"{event} came after part {part} was completed, or before {run.graph[part]} were"
+        elif event["type"] == "task.completed":
+            if part in done:
+                yield f"part {part} was completed twice"
+            done.add(part)
+    if stuck := sorted(run.graph.keys() - done):
+        yield f"{len(stuck)} parts were never completed, first {stuck[:5]}"
+    for life, turn in run.lives.items():
+        if missing := re.findall(r"missing-blocker-\d+", turn.text):
+            yield f"{life} started a task without the code of its blockers: {missing}"
+
+
+def git_has_each_task_once(run):
+    parts, completions = run.parts(), run.of_type("task.completed")
+    log = run.git("log", "--reverse", "--format=@%H", "--name-only", TEAM, "--", "parts")
+    commits = [entry.split() for entry in log.split("@")[2:]]  # after the user's own
+    expected = [[event.get("commit"), f"parts/{parts.get(event['task'])}"] for event in completions]
+    if commits != expected:
+        first = next((pair for pair in zip(commits, expected) if pair[0] != pair[1]), (len(commits), len(expected)))
+        yield f"git and the events disagree about what landed: {first}"
+
+    files = collections.defaultdict(list)
+    for line in run.git("grep", "", TEAM).splitlines():
+        _, path, text = line.split(":", 2)
+        files[path].append(text)
+    for event in completions:
+        part = parts.get(event["task"], 0)
+        if event["member"] not in [line.split()[0] for line in files[f"parts/{part}"]]:
+            yield f"parts/{part} lacks the work of {event['member']}, who completed it"
+        if shared_file(part) and files[shared_file(part)].count(str(part)) != 1:
+            yield f"{shared_file(part)} should list {part} once: {files[shared_file(part)]}"
+    for path, lines in files.items():
+        if _repeated(lines) or any(line.startswith(("<<<", "===", ">>>")) for line in lines):
+            yield f"{path} shows a command that ran twice, or a conflict marker: {lines}"
+
+
+def the_users_tree_has_it_all(run):
+    run.git("add", "-A")
+    if differing := run.git("diff", "--cached", "--name-only", TEAM).split():
+        yield f"the user's tree differs from the team head in {differing[:5]}"
+
+
+def _letters_by_life(run):
+    """{life: the letters sent to it, in order}, and the lives that ended by a kill. The lead's history goes on."""
+    letters, current, killed = collections.defaultdict(list), {"lead": ("lead", "lead")}, set()
+    for event in run.events:
+        if event["type"] == "member.joined" and event["member"] != "lead":
+            killed.add(current.get(event["member"]))
+            current[event["member"]] = (event["member"], event["role"])
+        elif event["type"] == "mail.sent" and event["content"].startswith("letter-"):
+            letters[current[event["to"]]].append((event["from"], event["content"]))
+    return letters, killed
+
+
+def mail_is_read_once_in_order(run):
+    letters, killed = _letters_by_life(run)
+    sent = collections.Counter(text for each in letters.values() for _, text in each)
+    for text in _repeated(sent.elements()):
+        yield f"{text} was sent twice"
+    for arguments, _ in run.acknowledged("send_message"):
+        if arguments["content"] not in sent:
+            yield f"{arguments['content']} was acknowledged, but the log does not have it"
+    for life in letters.keys() | run.lives.keys():
+        mail = run.lives[life].mail if life in run.lives else []
+        read = [(each["from"], each["content"]) for each in mail if each["content"].startswith("letter-")]
+        if read != (letters[life][:len(read)] if life in killed else letters[life]):
+            yield f"{life} was sent {letters[life][-8:]} and read {read[-8:]}"
+    for life in run.rewritten:
+        yield f"the history of {life} lost or changed something that its model had seen"
+
+
+CHECKS = (published_events_are_kept, acknowledged_changes_happened_once, each_task_has_one_owner,
+          tasks_are_completed_once_after_their_blockers, git_has_each_task_once, the_users_tree_has_it_all,
+          mail_is_read_once_in_order)
+
+
+def breaches(evidence):
+    return [f"{check.__name__}: {breach}" for check in CHECKS for breach in check(evidence)]

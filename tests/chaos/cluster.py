@@ -1,0 +1,115 @@
+"""A broker, a lead and teammates on hosts, each started again when it has been killed, as a service manager would."""
+
+import collections
+import contextlib
+import itertools
+import json
+import os
+import signal
+import time
+
+from network import make_hosts
+from rig import free_port
+from waiting import until
+
+CHECK = "! grep -rqs '^<<<<<<<' parts lists"
+LEAD_EXITS = (0, 3)  # 3: every teammate was away at once
+
+
+class Cluster:
+    """`surprises` lists each exit that no fault explains."""
+
+    def __init__(self, team, size, isolated):
+        self.team, self.size, self.surprises = team, size, []
+        self.teammates, self.lead, self.finished = {}, None, False
+        self._lives, self._victims = itertools.count(1), set()
+        port = free_port()
+        team.env.update(MUSTER_LISTEN=f"tcp://127.0.0.1:{port}", MUSTER_LEASE=str(size.lease), MUSTER_IDLE_TIMEOUT="0",
+                        MUSTER_STALL_TIMEOUT=str(2 * size.lease), MUSTER_MAX_LEAD_TURNS="100000",
+                        MUSTER_CONTEXT_TOKENS="100000000")
+        team.commit({"parts/0": "the user's\n", "lists/none": "0\n"})
+        self.broker = team.broker()
+        self.watcher = team.start("muster", "watch", "--since", "0", "--json")
+        self.hosts = make_hosts(team, size.hosts, port, isolated)
+        self._heard, self._unfinished_line = self.watcher.out.open(), ""
+        self.published, self.counts = [], collections.Counter()
+
+    def start(self, names):
+        for name, host in zip(names, itertools.cycle(self.hosts)):
+            self._start_teammate(name, host)
+        self.team.until(lambda: len(self.team.members()) == len(names), "the teammates to join", 120)
+        self._start_lead()
+
+    def _start_teammate(self, name, host):
+        process = self.team.start(*host.enter, "muster-teammate", "--name", name, "--role", f"life-{next(self._lives)}",
+                                  cwd=host.folder / "work", env=host.env)
+        process.host, self.teammates[name] = host, process
+
+    def _start_lead(self):
+        resume = ("-c",) if ("lead", "lead") in self.team.model.lives else ()
+        self.lead = self.team.start("muster", *resume, "-p", "Build every part.", "--check", CHECK)
+
+    def brokers(self):
+        """Whoever started it: the lead and the watcher do so too, when they miss it."""
+        return self.team.alive("muster-broker")
+
+    def signal(self, pid, number):
+        if number == signal.SIGKILL:
+            self._victims.add(pid)
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, number)
+
+    def _ended(self, process, who, usual=()):
+        if process.poll() is None:
+            return False
+        if process.pid not in self._victims and process.returncode not in usual:
+            self.surprises.append(f"{who} exited with {process.returncode}: {process.err.read_text()[-400:]}")
+        return True
+
+    def _listen(self):
+        *lines, self._unfinished_line = (self._unfinished_line + self._heard.read()).split("\n")
+        for event in map(json.loads, lines):
+            self.published.append(event)
+            self.counts[event["type"]] += 1
+
+    def _is_lost(self, name):
+        news = (event["type"] for event in reversed(self.published) if event.get("member") == name
+                and event["type"] in ("member.joined", "member.returned", "member.lost", "member.left"))
+        return next(news, None) not in ("member.joined", "member.returned")
+
+    def tend(self):
+        """One look at everything. A teammate's name is free only once its lease has ended."""
+        self._listen()
+        if self._ended(self.broker, "the broker", usual=(1,)) and not self.brokers():
+            self.broker = self.team.start("muster-broker")
+        for name, process in list(self.teammates.items()):
+            if process.poll() is not None and self._is_lost(name):
+                # One that was cut off while it started has given up, or finds its own name taken.
+                self._ended(process, name, usual=() if process.out.read_text() else (1,))
+                self._start_teammate(name, process.host)
+        done = self.counts["task.completed"] >= self.size.tasks
+        if self._ended(self.lead, "the lead", LEAD_EXITS):
+            self.finished = done and self.lead.returncode == 0
+            if not self.finished:
+                self._start_lead()
+        time.sleep(0.05)
+
+    def is_whole(self):
+        return all(process.poll() is None and process.out.read_text() for process in self.teammates.values())
+
+    def stop(self):
+        """Stops the team as its user would. Returns the event log, and the names of what is still running."""
+        self.team.muster("stop", timeout=180)
+        for name, process in self.teammates.items():
+            process.wait(60)
+            self._ended(process, name, usual=(0,))
+        events = self.team.events()
+        until(lambda: self._listen() or self.published[-1]["seq"] >= events[-1]["seq"], "the watcher to catch up")
+        for process in (self.watcher, *(host.keeper for host in self.hosts if host.keeper)):
+            process.terminate()
+            process.wait()
+        for pid in self.brokers():
+            self.signal(pid, signal.SIGTERM)
+        with contextlib.suppress(AssertionError):
+            until(lambda: not self.team.alive(), "everything to end")
+        return events, [self.team.run("ps", "-o", "args=", pid, expect=None).strip() for pid in self.team.alive()]

@@ -1,0 +1,73 @@
+"""Shows that the checks can fail. In a copy of the tree, takes out one safeguard at a time, and expects both the
+simulation and a chaos run to object. The arguments name the mutants to try; the default is all."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+SEEDS = (1, 2, 3)
+
+# name: [(file, text, what replaces it)]
+MUTANTS = {
+    # An owner whose task has gone to another is neither refused nor warned.
+    "fencing": [("broker/claims.c", "if (member->task && member->task == task &&", "if (task ||"),
+                ("broker/attempts.c", 'tell_revoked(broker, member, task, "It was given up', '(void)("'),
+                ("teammate/land.c", "if (value_int(claim, \"id\") != id ||\n",
+                 "claim = json_incref((json_t *)landing->work.claim);\n    if (\n")],
+    # A request that is sent again is carried out again.
+    "answers": [("broker/dispatch.c", "answers_recall(broker, call);", "NULL;"),
+                ("broker/dispatch.c", "answers_store(broker, call, reply);", "(void)0;")],
+    # Mail counts as delivered once the broker has put it in a reply.
+    "mail": [("broker/mail.c", '    return json_pack("{sO sb}", "mail", mail, "more", more);',
+              '    if (!arg_bool(call, "wait"))\n'
+              '        store_run(broker->store, "DELETE FROM mail WHERE recipient = ?", call->member->name);\n'
+              '    return json_pack("{sO sb}", "mail", mail, "more", more);')],
+}
+
+
+def make(tree, *arguments):
+    return subprocess.run(["make", "-s", f"-j{os.cpu_count()}", "CI=", *arguments], cwd=tree, text=True,
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+
+
+def mutate(tree, edits):
+    for name, text, replacement in edits:
+        source = (tree / name).read_text()
+        assert source.count(text) == 1, f"{name} no longer has exactly one {text!r}"
+        (tree / name).write_text(source.replace(text, replacement))
+
+
+def objection(tree, target, sign, *arguments):
+    """The first line that holds sign, of the first seed that fails with one."""
+    for seed in SEEDS:
+        run = make(tree, target, f"SEED={seed}", *arguments)
+        if run.returncode and (lines := [line for line in run.stdout.splitlines() if sign in line]):
+            return f"seed {seed}: {lines[0][:200]}"
+    return None
+
+
+def is_caught(tree, name):
+    mutate(tree, MUTANTS[name])
+    built = make(tree, "all")
+    assert built.returncode == 0, built.stdout
+    verdicts = {"simulation": objection(tree, "simulate", "", "STEPS=20000"),
+                "chaos": objection(tree, "chaos-run", "BREACH", "SIZE=medium")}
+    for check, verdict in verdicts.items():
+        print(f"{name}, {check}: {verdict or 'NOT CAUGHT'}", flush=True)
+    for path, _, _ in MUTANTS[name]:
+        shutil.copyfile(path, tree / path)
+    return all(verdicts.values())
+
+
+def main():
+    with tempfile.TemporaryDirectory(prefix="mutants-") as folder:
+        tree = Path(folder, "tree")
+        shutil.copytree(".", tree, ignore=shutil.ignore_patterns(".git", "build"))
+        return not all([is_caught(tree, name) for name in sys.argv[1:] or MUTANTS])
+
+
+if __name__ == "__main__":
+    sys.exit(main())
