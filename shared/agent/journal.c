@@ -39,6 +39,14 @@ bool journal_is_empty(const Journal *journal) { return journal->end == 0; }
 
 static bool is_compaction(const json_t *entry) { return value_is(entry, "kind", "compaction"); }
 
+// A call that cannot be answered would make every later request invalid.
+static bool is_sound(const json_t *entry) {
+    VALUE_EACH (call, value_get(value_get(entry, "message"), "calls"))
+        if (!value_text(call, "id") || !value_text(call, "name"))
+            return false;
+    return json_is_object(entry);
+}
+
 static bool take_header(Journal *journal, json_t *entry, GError **error) {
     if (value_int(entry, "format") > JOURNAL_FORMAT)
         return error_set(error, ERR_VERSION,
@@ -56,9 +64,9 @@ static bool scan(Journal *journal, FILE *file, json_t *entries, GError **error) 
     journal->end = journal->start;
     for (ssize_t size; (size = getline(&line, &capacity, file)) > 0 && line[size - 1] == '\n';) {
         g_autoptr(json_t) entry = json_loadb(line, (size_t)size, JSON_ALLOW_NUL, NULL);
-        if (!json_is_object(entry) && journal->header && getc(file) == EOF)
+        if (!is_sound(entry) && journal->header && getc(file) == EOF)
             break;
-        if (!json_is_object(entry))
+        if (!is_sound(entry))
             return error_set(error, ERR_INVALID,
                              "%s is damaged at byte %jd. Cut it off there, or start without -c.",
                              journal->path, (intmax_t)journal->end);
