@@ -92,15 +92,32 @@ static bool start_from(Desk *desk, Holding holding, Oid files, GCancellable *can
            clone_hold(clone, holding, error);
 }
 
+static bool fill_clone(Desk *desk, const json_t *code, const Project *project, GCancellable *cancel,
+                       GError **error) {
+    Oid head = oid_from(value_text(code, "head"));
+    if (project)
+        clone_seed(desk->clone, project->own.objects, oid_from(value_text(code, "root")), cancel);
+    g_autoptr(GError) cause = NULL;
+    if (unfinished_save(desk->link, desk->clone, cancel, &cause) &&
+        transport_fetch(desk->link, &desk->clone->git, head, cancel, &cause) &&
+        start_from(desk, (Holding){head}, head, cancel, &cause))
+        return clone_hold(desk->clone, (Holding){}, error);
+    g_autofree char *folder = g_path_get_dirname(desk->clone->root);
+    if (error_is(cause, ERR_FAILED))
+        g_prefix_error(&cause,
+                       "Cannot fill the clone in %s. If it is damaged, as by a power cut, move "
+                       "that folder away. ",
+                       folder);
+    return error_pass(error, &cause);
+}
+
 static bool refurnish(Desk *desk, const Checks *checks, GCancellable *cancel, GError **error) {
     g_autoptr(json_t) code = link_call(desk->link, OP_CODE_HEAD, NULL, cancel, error);
-    Oid head = oid_from(value_text(code, "head"));
-    if (!code || !unfinished_save(desk->link, desk->clone, cancel, error) ||
-        !transport_fetch(desk->link, &desk->clone->git, head, cancel, error) ||
-        !start_from(desk, (Holding){head}, head, cancel, error) ||
-        !clone_hold(desk->clone, (Holding){}, error))
+    const char *path = code ? local_project(desk, code) : NULL;
+    g_autoptr(Project) project = path ? project_open(path, cancel, error) : NULL;
+    if (!code || (path && !project) || !fill_clone(desk, code, project, cancel, error))
         return false;
-    Workspace *workspace = furnish(desk->clone, local_project(desk, code), checks, cancel, error);
+    Workspace *workspace = furnish(desk->clone, project, checks, cancel, error);
     if (!workspace)
         return false;
     g_clear_pointer(&desk->workspace, workspace_free);
@@ -135,7 +152,8 @@ static bool move_in(Desk *desk, const Checks *checks, GCancellable *cancel, GErr
 
 // A teammate that was started by hand in a repository may have work before anyone has pushed.
 static bool give_team_code(Desk *desk, GCancellable *cancel, GError **error) {
-    g_autoptr(Tree) tree = tree_open(desk->link, desk->project, cancel, error);
+    g_autoptr(Link) as_user = link_open(cancel, error); // a teammate's session may not push
+    g_autoptr(Tree) tree = as_user ? tree_open(as_user, desk->project, cancel, error) : NULL;
     if (!tree || oid_is_set(tree->head))
         return tree != NULL;
     if (!tree_push(tree, PUSH_ONTO_HEAD, false, cancel, error))
@@ -179,6 +197,9 @@ Desk *desk_open(Link *link, const char *name, const json_t *team, GCancellable *
 
 void desk_free(Desk *desk) {
     g_clear_pointer(&desk->workspace, workspace_free);
+    if (desk->clone &&
+        !desk->clone->holding.task) // changes made with no task have no other way out
+        unfinished_save(desk->link, desk->clone, NULL, NULL);
     g_clear_pointer(&desk->clone, clone_free);
     g_clear_pointer(&desk->project, project_free);
     json_decref(desk->team);

@@ -2,7 +2,6 @@
 
 #include "base/log.h"
 #include "workspace/path.h"
-#include "workspace/project.h"
 
 #include <fnmatch.h>
 #include <unistd.h>
@@ -17,13 +16,12 @@ static const char SETUP_DONE[] = "setup-done", SETUP_MADE[] = "setup-made";
 
 typedef struct {
     Clone *clone;
-    Project *project;
+    const Project *project;
     GPtrArray *borrowed;
     GString *excludes;
 } Furnishing;
 
 static void furnishing_clear(Furnishing *work) {
-    g_clear_pointer(&work->project, project_free);
     g_ptr_array_unref(work->borrowed);
     g_string_free(work->excludes, TRUE);
 }
@@ -102,10 +100,7 @@ static bool copy_included(Furnishing *work, GCancellable *cancel, GError **error
         included ? git_list(&work->clone->git, ARGV("ls-files", "-z"), cancel, error) : NULL;
     if (!tracked)
         return false;
-    g_autoptr(GHashTable) teams = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < tracked->len; i++)
-        g_hash_table_add(teams, tracked->pdata[i]);
-
+    g_autoptr(GHashTable) teams = paths_as_set(tracked);
     for (guint i = 0; i < included->len; i++) {
         const char *path = included->pdata[i];
         if (g_str_has_suffix(path, "/") || g_hash_table_contains(teams, path) ||
@@ -120,10 +115,9 @@ static bool copy_included(Furnishing *work, GCancellable *cancel, GError **error
     return true;
 }
 
-static bool take_from_project(Furnishing *work, const char *path, bool borrow, GCancellable *cancel,
+static bool take_from_project(Furnishing *work, bool borrow, GCancellable *cancel,
                               GError **error) {
-    work->project = project_open(path, cancel, error);
-    g_autofree char *rules = work->project ? project_excludes(work->project, cancel, error) : NULL;
+    g_autofree char *rules = project_excludes(work->project, cancel, error);
     if (!rules)
         return false;
     g_string_append(work->excludes, rules);
@@ -170,16 +164,16 @@ static bool run_setup(const Furnishing *work, Workspace *workspace, const Checks
            git_write_file(&work->clone->git, SETUP_DONE, checks->setup, error);
 }
 
-Workspace *furnish(Clone *clone, const char *project, const Checks *checks, GCancellable *cancel,
+Workspace *furnish(Clone *clone, const Project *project, const Checks *checks, GCancellable *cancel,
                    GError **error) {
-    g_auto(Furnishing) work = {.clone = clone,
+    g_auto(Furnishing) work = {.clone = clone, .project = project,
                                .borrowed = g_ptr_array_new_with_free_func(g_free),
                                .excludes = g_string_new(NULL)};
-    if ((project && !take_from_project(&work, project, !checks->setup, cancel, error)) ||
+    if ((project && !take_from_project(&work, !checks->setup, cancel, error)) ||
         !set_excludes(&work, error))
         return NULL;
     g_ptr_array_add(work.borrowed, NULL);
-    const WorkspaceSpec spec = {clone->root, project, (const char *const *)work.borrowed->pdata,
+    const WorkspaceSpec spec = {clone->root, project ? project->path : NULL, (const char *const *)work.borrowed->pdata,
                                 ARGV(clone->objects)};
     g_autoptr(Workspace) workspace = workspace_new(&spec, cancel, error);
     return workspace && run_setup(&work, workspace, checks, cancel, error)

@@ -4,8 +4,9 @@
 
 #include "teammate/checks.h"
 #include "workspace/clone.h"
+#include "workspace/project.h"
 
-// Returns the workspace of a clone that has just been checked out. project is the path of the
-// user's repository if that is on this host, and otherwise NULL.
-Workspace *furnish(Clone *clone, const char *project, const Checks *checks, GCancellable *cancel,
+// Returns the workspace of a clone that has just been checked out. project is the user's
+// repository if that is on this host, and otherwise NULL.
+Workspace *furnish(Clone *clone, const Project *project, const Checks *checks, GCancellable *cancel,
                    GError **error);

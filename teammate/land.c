@@ -33,21 +33,6 @@ static bool renew_claim(Landing *landing, GCancellable *cancel, GError **error) 
     return true;
 }
 
-static bool take_work(Landing *landing, GCancellable *cancel, GError **error) {
-    Clone *clone = landing->work.clone;
-    if (!clone_snapshot(clone, &landing->tree, cancel, error))
-        return false;
-    g_autoptr(GPtrArray) marked =
-        markers_added(&clone->git, clone->holding.base, landing->tree, ANY_MARKERS, cancel, error);
-    if (!marked || marked->len == 0)
-        return marked != NULL;
-    g_autofree char *paths = paths_in_words(marked);
-    return error_set(error, ERR_CONFLICT,
-                     "Nothing has landed, since there are conflict markers in %s. Resolve them, or "
-                     "indent them if they are meant as text. Then complete the task again.",
-                     paths);
-}
-
 // Parks the work until give_back, so that whatever happens to the files meanwhile, it is not lost.
 static bool lend_files(Landing *landing, GError **error) {
     Holding holding = landing->work.clone->holding;
@@ -61,6 +46,26 @@ static bool give_back(Landing *landing, GError **error) {
     Holding holding = clone->holding;
     holding.parked = (Oid){};
     return clone_checkout(clone, landing->tree, NULL, error) && clone_hold(clone, holding, error);
+}
+
+// Takes paths, which is NULL after an error.
+static bool refuse_any(GPtrArray *paths, const char *problem, const char *cure, GError **error) {
+    g_autoptr(GPtrArray) taken = paths;
+    if (!taken || taken->len == 0)
+        return taken != NULL;
+    g_autofree char *names = paths_in_words(taken);
+    return error_set(error, ERR_CONFLICT, "Nothing has landed, since %s %s. %s Then complete the task again.", problem, names, cure);
+}
+
+static bool take_work(Landing *landing, GCancellable *cancel, GError **error) {
+    Clone *clone = landing->work.clone;
+    landing->tree = clone->holding.parked; // still, if the disk was too full to give it back
+    if (oid_is_set(landing->tree) && !give_back(landing, error))
+        return false;
+    return clone_snapshot(clone, &landing->tree, cancel, error) &&
+           refuse_any(clone_unstorable(clone, cancel, error), "git cannot store", "Rename or remove that.", error) &&
+           refuse_any(markers_added(&clone->git, clone->holding.base, landing->tree, ANY_MARKERS, cancel, error),
+                      "there are conflict markers in", "Resolve them, or indent them if they are meant as text.", error);
 }
 
 static bool merge_head(Landing *landing, Oid head, GCancellable *cancel, GError **error) {

@@ -27,7 +27,9 @@ static const char GUIDE[] =
     "Do not commit, push or switch branches.";
 
 static const char PRIVATE_CLONE[] =
-    " You have a private copy of the repository; complete_task merges and checks your work.";
+    " You have a private copy of the repository; complete_task merges and checks your work. "
+    "Nothing else "
+    "takes it to the user, so if you are asked for changes and hold no task, ask the lead for one.";
 
 static const char SHARED_FOLDER[] =
     " Others work in the same folder: call lock_resource before you change a file that they may "

@@ -85,15 +85,15 @@ json_t *review_diff(Link *link, json_int_t task_id, Fd output, GCancellable *can
         files_between(&review.git, review.parent, review.commit, cancel, error);
     if (review.tree) // a pager may keep us waiting, and must not hold up pulls
         disk_close(&review.tree->lock);
-    const GitCall call = {ARGV("diff-tree", "-M", output ? "--binary" : "-p", review.parent.hex,
+    const GitCall call = {ARGV("diff-tree", "-M", output >= 0 ? "--binary" : "-p", review.parent.hex,
                                review.commit.hex, "--"),
-                          .output_fd = output};
+                          .output_fd = MAX(output, 0)};
     g_autoptr(Child) child = files ? git_call(&review.git, &call, cancel, error) : NULL;
     if (!child)
         return NULL;
     return json_pack("{sI ss sb sO so}", "id", task_id, "commit", review.commit.hex, "landed",
                      value_is(review.task, "status", "completed"), "files", files, "diff",
-                     value_from_text(output ? NULL : child->output->str));
+                     value_from_text(output >= 0 ? NULL : child->output->str));
 }
 
 static bool commit_revert(const Review *review, Oid head, Oid *commit, GCancellable *cancel,

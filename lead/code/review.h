@@ -6,7 +6,7 @@
 #include "wire/link.h"
 
 // Returns {id, commit, landed, files, diff} for what a task has landed, or else saved. With an
-// output other than 0, the patch goes there byte for byte, and not into diff.
+// output other than -1, the patch goes there byte for byte, and not into diff.
 json_t *review_diff(Link *link, json_int_t task_id, Fd output, GCancellable *cancel,
                     GError **error);
 

@@ -5,16 +5,9 @@
 #include "lead/code/sync.h"
 #include "lead/command.h"
 #include "lead/show/show.h"
+#include "lead/team.h"
 
 #include <unistd.h>
-
-static void print_outcome(const Invocation *invocation, const json_t *outcome, const char *line) {
-    g_autofree char *text = g_strconcat(line, "\n", NULL);
-    if (invocation->json)
-        print_json(outcome);
-    else
-        print_text(text);
-}
 
 static bool run_sync(Invocation *invocation, SyncRequest request, GError **error) {
     g_autoptr(Sync) sync = sync_new(invocation->link);
@@ -23,13 +16,15 @@ static bool run_sync(Invocation *invocation, SyncRequest request, GError **error
                                     : NULL;
     if (!outcome)
         return false;
-    print_outcome(invocation, outcome, value_text(outcome, "summary"));
+    command_print(invocation, outcome, g_strconcat(value_text(outcome, "summary"), "\n", NULL));
     if (json_array_size(value_get(outcome, "conflicts")))
         invocation->exit_code = EXIT_UNFINISHED;
     return true;
 }
 
 static bool run_push(Invocation *invocation, GError **error) {
+    if (!team_configure(invocation->link, TEAM_AMEND, invocation->cancel, error))
+        return false;
     return run_sync(invocation,
                     value_bool(invocation->options, "replace") ? SYNC_REPLACE : SYNC_PUSH, error);
 }
@@ -56,31 +51,23 @@ static bool run_branch(Invocation *invocation, GError **error) {
     VALUE_EACH (commit, value_get(made, "commits"))
         g_string_append_printf(text, "\n  %.12s %s", value_text(commit, "commit"),
                                value_text(commit, "subject"));
-    print_outcome(invocation, made, text->str);
+    command_print(invocation, made, g_strconcat(text->str, "\n", NULL));
     return true;
-}
-
-static bool task_id_of(const Invocation *invocation, json_int_t *id, GError **error) {
-    const char *word = options_word(invocation->options, 0);
-    g_autoptr(json_t) number =
-        option_value(&(Option){"id", OPT_COUNT}, word + (*word == '#'), "ID", error);
-    *id = json_integer_value(number);
-    return number != NULL;
 }
 
 // A terminal gets harmless text. Anything else gets a patch that git apply takes.
 static bool run_diff(Invocation *invocation, GError **error) {
     json_int_t id;
-    Fd output = invocation->json || isatty(STDOUT_FILENO) ? 0 : STDOUT_FILENO;
+    g_auto(Fd) output = invocation->json || isatty(STDOUT_FILENO) ? -1 : dup(STDOUT_FILENO);
     g_autoptr(json_t) diff =
-        task_id_of(invocation, &id, error)
+        command_task_id(invocation, &id, error)
             ? review_diff(invocation->link, id, output, invocation->cancel, error)
             : NULL;
     if (!diff)
         return false;
     if (invocation->json)
         print_json(diff);
-    else if (!output)
+    else if (output < 0)
         print_text(value_text(diff, "diff"));
     if (!value_bool(diff, "landed"))
         log_say("This is the saved work of an attempt. It has not landed.");
@@ -101,7 +88,7 @@ static void warn_of_dependants(json_int_t id, const json_t *dependants) {
 static bool run_revert(Invocation *invocation, GError **error) {
     json_int_t id;
     g_autoptr(json_t) reverted =
-        task_id_of(invocation, &id, error)
+        command_task_id(invocation, &id, error)
             ? review_revert(invocation->link, id, invocation->cancel, error)
             : NULL;
     if (!reverted)
@@ -109,7 +96,7 @@ static bool run_revert(Invocation *invocation, GError **error) {
     g_autofree char *line =
         g_strdup_printf("Reverted task #%lld as %.12s. `muster pull` brings that into your tree.",
                         id, value_text(reverted, "commit"));
-    print_outcome(invocation, reverted, line);
+    command_print(invocation, reverted, g_strconcat(line, "\n", NULL));
     warn_of_dependants(id, value_get(reverted, "dependants"));
     return true;
 }
@@ -129,20 +116,19 @@ static const Option branch_options[] = {
     JSON_OPTION,
     {},
 };
-static const Option json_options[] = {JSON_OPTION, {}};
 
 const Command code_commands[] = {
     {{"push", NULL, "Pull, then make your working tree the team's code", push_options,
-      SETTINGS_LINK},
+      SETTINGS_LINK | SETTINGS_CHECKS},
      run_push},
     {{"pull", NULL, "Merge what has landed into your working tree", pull_options, SETTINGS_LINK},
      run_pull},
     {{"branch", "NAME", "Make a branch from your HEAD, with a commit for each task", branch_options,
       SETTINGS_LINK},
      run_branch},
-    {{"task diff", "ID", "Print what a task has landed, or saved", json_options, SETTINGS_LINK},
+    {{"task diff", "ID", "Print what a task has landed, or saved", only_json, SETTINGS_LINK},
      run_diff},
-    {{"task revert", "ID", "Undo a landed task, with a new commit on the team head", json_options,
+    {{"task revert", "ID", "Undo a landed task, with a new commit on the team head", only_json,
       SETTINGS_LINK},
      run_revert},
     {},

@@ -4,7 +4,7 @@
 
 #include <unistd.h>
 
-enum { UNUSED_SECONDS = 7 * 24 * 60 * 60, GITLINK = 0160000 };
+enum { UNUSED_SECONDS = 7 * 24 * 60 * 60, GITLINK = 0160000, MAX_NESTING = 8 };
 
 static const char HOLDING[] = "holding.json";
 
@@ -36,8 +36,7 @@ static bool lock_folder(Clone *clone, const char *folder, GError **error) {
 static bool prepare_view(const Clone *clone, GError **error) {
     if (!path_is_real(clone->view_folder) || !g_file_test(clone->view_folder, G_FILE_TEST_IS_DIR))
         unlink(clone->view_folder);
-    g_autofree char *escaped = g_strescape(clone->objects, NULL);
-    g_autofree char *quoted = g_strdup_printf("\"%s\"\n", escaped);
+    g_autofree char *quoted = git_quote_alternate(clone->objects);
     return git_prepare(clone->view_folder, clone->sha256, error) &&
            git_write_file(&(Git){clone->view_folder}, "objects/info/alternates", quoted, error);
 }
@@ -68,6 +67,15 @@ void clone_free(Clone *clone) {
     g_free(clone);
 }
 
+void clone_seed(Clone *clone, const char *objects, Oid commit, GCancellable *cancel) {
+    if (commit_exists(&clone->git, commit, cancel))
+        return;
+    g_autofree char *pack = g_build_filename(clone->objects, "pack", "pack", NULL);
+    g_autoptr(GString) wanted = g_string_append_c(g_string_new(commit.hex), '\n');
+    const GitCall call = {ARGV("pack-objects", "--revs", "-q", "--window=0", pack), wanted, .also_objects = objects};
+    g_autoptr(Child) child = git_call(&clone->git, &call, cancel, NULL);
+}
+
 static bool store_files(const Git *git, const GPtrArray *paths, GCancellable *cancel,
                         GError **error) {
     return git_feed(git, ARGV("update-index", "--add", "--remove", "-z", "--stdin"), paths, cancel,
@@ -88,12 +96,17 @@ static bool store_tracked(const Git *git, GCancellable *cancel, GError **error) 
     return index_remove(git, gone, cancel, error) && store_files(git, changed, cancel, error);
 }
 
+static GPtrArray *list_untracked(const Git *git, GCancellable *cancel, GError **error) {
+    return git_list(git, ARGV("ls-files", "-z", "--others", "--exclude-standard"), cancel, error);
+}
+
 // Git lists a nested repository as "folder/", and looks inside once the index has a path there.
-static bool store_untracked(const Git *git, GCancellable *cancel, GError **error) {
-    g_autoptr(GPtrArray) listed =
-        git_list(git, ARGV("ls-files", "-z", "--others", "--exclude-standard"), cancel, error);
+static bool store_untracked(Clone *clone, int depth, GCancellable *cancel, GError **error) {
+    const Git *git = &clone->git;
+    g_autoptr(GPtrArray) listed = list_untracked(git, cancel, error);
     if (!listed)
         return false;
+    clone->has_new_files = listed->len > 0;
     g_autoptr(GPtrArray) files = g_ptr_array_new();
     g_autoptr(GPtrArray) wedges = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < listed->len; i++)
@@ -101,7 +114,7 @@ static bool store_untracked(const Git *git, GCancellable *cancel, GError **error
             g_ptr_array_add(wedges, g_strconcat(listed->pdata[i], ".muster-wedge", NULL));
         else
             g_ptr_array_add(files, listed->pdata[i]);
-    if (wedges->len == 0)
+    if (wedges->len == 0 || depth == MAX_NESTING)
         return store_files(git, files, cancel, error);
 
     Entry empty = {S_IFREG | 0644};
@@ -110,7 +123,7 @@ static bool store_untracked(const Git *git, GCancellable *cancel, GError **error
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < wedges->len; i++)
         index_line_add(lines, empty, wedges->pdata[i]);
-    return index_set(git, lines, cancel, error) && store_untracked(git, cancel, error) &&
+    return index_set(git, lines, cancel, error) && store_untracked(clone, depth + 1, cancel, error) &&
            index_remove(git, wedges, cancel, error);
 }
 
@@ -121,16 +134,20 @@ static void repair(const Clone *clone, GCancellable *cancel) {
     g_autoptr(Child) child = child_run(&chmod, cancel, NULL);
 }
 
-static bool try_snapshot(const Git *git, Oid *tree, GCancellable *cancel, GError **error) {
-    return store_tracked(git, cancel, error) && store_untracked(git, cancel, error) &&
-           git_oid(git, ARGV("write-tree"), tree, cancel, error);
+static bool try_snapshot(Clone *clone, Oid *tree, GCancellable *cancel, GError **error) {
+    return store_tracked(&clone->git, cancel, error) && store_untracked(clone, 0, cancel, error) &&
+           git_oid(&clone->git, ARGV("write-tree"), tree, cancel, error);
 }
 
 bool clone_snapshot(Clone *clone, Oid *tree, GCancellable *cancel, GError **error) {
-    if (try_snapshot(&clone->git, tree, cancel, NULL))
+    if (try_snapshot(clone, tree, cancel, NULL))
         return true;
     repair(clone, cancel);
-    return try_snapshot(&clone->git, tree, cancel, error);
+    return try_snapshot(clone, tree, cancel, error);
+}
+
+GPtrArray *clone_unstorable(const Clone *clone, GCancellable *cancel, GError **error) {
+    return clone->has_new_files ? list_untracked(&clone->git, cancel, error) : g_ptr_array_new();
 }
 
 static bool try_checkout(const Git *git, Oid tree, GCancellable *cancel, GError **error) {

@@ -19,6 +19,7 @@ typedef struct {
     char *objects;
     Git git;
     Holding holding;
+    bool has_new_files; // at the last snapshot
 
     char *own_folder, *view_folder;
     bool sha256;
@@ -32,8 +33,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Clone, clone_free)
 
 bool clone_hold(Clone *clone, Holding holding, GError **error);
 
+// Copies a commit from another repository's objects, if it is there. That is quicker than
+// verifying the broker's pack.
+void clone_seed(Clone *clone, const char *objects, Oid commit, GCancellable *cancel);
+
 // Stores the files that are not ignored. A nested repository counts as a plain folder.
 bool clone_snapshot(Clone *clone, Oid *tree, GCancellable *cancel, GError **error);
+
+// The files that the last snapshot left out, since git stores nothing under such names as .GIT.
+GPtrArray *clone_unstorable(const Clone *clone, GCancellable *cancel, GError **error);
 
 // Makes the files those of tree. Ignored ones stay.
 bool clone_checkout(Clone *clone, Oid tree, GCancellable *cancel, GError **error);

@@ -196,3 +196,10 @@ json_t *paths_as_value(const GPtrArray *paths) {
         json_array_append_new(list, value_from_text(paths->pdata[i]));
     return list;
 }
+
+GHashTable *paths_as_set(const GPtrArray *paths) {
+    GHashTable *set = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < paths->len; i++)
+        g_hash_table_add(set, paths->pdata[i]);
+    return set;
+}

@@ -89,3 +89,4 @@ GPtrArray *markers_added(const Git *git, Oid from, Oid to, const char *markers,
 // "a, b and 3 more", as valid text.
 char *paths_in_words(const GPtrArray *paths);
 json_t *paths_as_value(const GPtrArray *paths);
+GHashTable *paths_as_set(const GPtrArray *paths); // borrows them

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -22,7 +23,7 @@ static const char OWN_CONFIG[] = "[core]\n"
                                  "[checkout]\n\tworkers = 0\n"
                                  "[gc]\n\tautoDetach = false\n"
                                  "[merge]\n\tdirectoryRenames = false\n"
-                                 "[pack]\n\tuseBitmaps = false\n";
+                                 "[pack]\n\tuseBitmaps = false\n\tcompression = 1\n";
 
 // info/attributes outranks every .gitattributes.
 static const char OWN_ATTRIBUTES[] =
@@ -54,7 +55,7 @@ static void remove_in(const char *folder, const char *name) {
 }
 
 bool git_prepare(const char *folder, bool sha256, GError **error) {
-    for (const char *const *name = ARGV("objects/info", "refs/heads", "info"); *name; name++) {
+    for (const char *const *name = ARGV("objects/info", "objects/pack", "refs/heads", "info"); *name; name++) {
         g_autofree char *path = g_build_filename(folder, *name, NULL);
         if (g_mkdir_with_parents(path, 0777) != 0)
             return error_from_errno(error, "Cannot create %s", path);
@@ -72,6 +73,11 @@ static void add_variable(GStrvBuilder *env, const char *name, const char *value)
     g_autofree char *entry = g_strconcat(name, "=", value, NULL);
     if (value)
         g_strv_builder_add(env, entry);
+}
+
+char *git_quote_alternate(const char *objects) {
+    g_autofree char *escaped = g_strescape(objects, NULL);
+    return g_strdup_printf("\"%s\"", escaped);
 }
 
 static void add_identity(GStrvBuilder *env, const char *author) {
@@ -105,6 +111,8 @@ static GStrv environment_for(const Git *git, const GitCall *call) {
     add_variable(env, "GIT_WORK_TREE", git->work_tree);
     add_variable(env, "GIT_OBJECT_DIRECTORY", git->objects);
     add_variable(env, "GIT_INDEX_FILE", git->index);
+    g_autofree char *alternate = call->also_objects ? git_quote_alternate(call->also_objects) : NULL;
+    add_variable(env, "GIT_ALTERNATE_OBJECT_DIRECTORIES", alternate);
     if (call->author)
         add_identity(env, call->author);
     return g_strv_builder_end(env);
@@ -142,7 +150,8 @@ Child *git_call(const Git *git, const GitCall *call, GCancellable *cancel, GErro
                             .stdout_fd = call->output_fd,
                             .split_stderr = true};
     g_autoptr(Child) child = child_run(&spec, cancel, error);
-    if (child && child->status > (call->may_say_no ? 1 : 0)) {
+    bool reader_left = child && call->output_fd && child->status == 128 + SIGPIPE; // as head does
+    if (child && !reader_left && child->status > (call->may_say_no ? 1 : 0)) {
         complain(call->args[0], child, error);
         return NULL;
     }

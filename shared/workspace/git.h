@@ -21,6 +21,7 @@ typedef struct {
     const GString *input;
     Fd input_fd, output_fd;
     const char *author; // a member's name, for a commit
+    const char *also_objects; // another repository's, to read from
     bool may_say_no;    // exit code 1 is an answer, and no error
 } GitCall;
 
@@ -41,6 +42,9 @@ GPtrArray *git_split(const GString *output);
 // Gives git the items on stdin, each ended by a NUL. With no items, git is not run.
 bool git_feed(const Git *git, const char *const *args, const GPtrArray *items, GCancellable *cancel,
               GError **error);
+
+// A folder of objects, as a list of alternates names it.
+char *git_quote_alternate(const char *objects);
 
 // Small files in the git folder. A write is atomic; a read gives NULL for a missing file.
 bool git_write_file(const Git *git, const char *name, const char *text, GError **error);

@@ -14,6 +14,7 @@ typedef struct {
     Snapshot *snapshot;
     GHashTable *chosen; // borrows its paths
     GPtrArray *paths;   // the same, in git's order
+    GHashTable *withheld;
     char *state, *state_root;
     char *real_folder; // the last that proved to have no link in its path
 } Choice;
@@ -21,6 +22,7 @@ typedef struct {
 static void choice_clear(Choice *choice) {
     g_hash_table_unref(choice->chosen);
     g_ptr_array_unref(choice->paths);
+    g_hash_table_unref(choice->withheld);
     g_free(choice->state);
     g_free(choice->state_root);
     g_free(choice->real_folder);
@@ -45,6 +47,7 @@ static void choose(Choice *choice, const char *path) {
 }
 
 static void withhold(Choice *choice, const char *path, const char *reason) {
+    g_hash_table_add(choice->withheld, (char *)path);
     g_ptr_array_add(choice->snapshot->withheld, g_strdup_printf("%s (%s)", path, reason));
 }
 
@@ -83,7 +86,7 @@ static void consider_from_base(Choice *choice, const char *path) {
     struct stat info;
     if (is_storable(choice, absolute, &info)) {
         choose(choice, path);
-        g_hash_table_add(choice->snapshot->private, g_strdup(path));
+        g_hash_table_insert(choice->snapshot->private, g_strdup(path), GINT_TO_POINTER(g_hash_table_contains(choice->withheld, path)));
     }
 }
 
@@ -119,6 +122,7 @@ static Snapshot *try_snapshot(const Project *project, const GPtrArray *in_base,
                              .snapshot = snapshot,
                              .chosen = g_hash_table_new(g_str_hash, g_str_equal),
                              .paths = g_ptr_array_new(),
+.withheld = g_hash_table_new(g_str_hash, g_str_equal),
                              .state = path_real(settings()->state),
                              .state_root = path_real(settings()->state_root)};
     for (guint i = 0; i < listed->len; i++) {
@@ -164,46 +168,42 @@ void snapshot_forget(const Project *project) {
     unlink(index);
 }
 
-// The lines for index_set that bring back, as history has them, the private files that tasks
-// landed.
-static GPtrArray *landed_private_files(const Git *git, const Snapshot *snapshot, Oid history,
-                                       GCancellable *cancel, GError **error) {
-    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
-    if (!oid_is_set(history))
-        return g_steal_pointer(&lines);
-    g_autoptr(GPtrArray) added =
+// The lines for index_set that take the private files out, or back to how base has them.
+static GPtrArray *private_lines(const Git *git, const Snapshot *snapshot, Oid base,
+                                GCancellable *cancel, GError **error) {
+    g_autoptr(GPtrArray) landed =
         git_list(git,
                  ARGV("log", "-z", "--format=", "--name-only", "--no-renames", "--diff-filter=A",
-                      "--grep", ("^" TASK_TRAILER), history.hex, "--"),
+                      "--grep", ("^" TASK_TRAILER), base.hex, "--"),
                  cancel, error);
-    for (guint i = 0; added && i < added->len; i++) {
-        if (!g_hash_table_contains(snapshot->private, added->pdata[i]))
+    g_autoptr(GPtrArray) entries =
+        landed ? git_list(git, ARGV("ls-tree", "-r", "-z", base.hex), cancel, error) : NULL;
+    if (!entries)
+        return NULL;
+    g_autoptr(GHashTable) by_tasks = paths_as_set(landed);
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < entries->len; i++) {
+        const char *entry = entries->pdata[i], *path = strchr(entry, '\t') + 1;
+        void *withheld;
+        if (!g_hash_table_lookup_extended(snapshot->private, path, NULL, &withheld))
             continue;
-        g_autofree char *line =
-            git_text(git, ARGV("ls-tree", "-z", history.hex, "--", added->pdata[i]), cancel, error);
-        if (!line)
-            return NULL;
-        g_ptr_array_add(lines, g_steal_pointer(&line));
+        if (withheld || g_hash_table_contains(by_tasks, path))
+            g_ptr_array_add(lines, g_strdup(entry));
+        else
+            index_line_add(lines, (Entry){0, base}, path);
     }
-    return added ? g_steal_pointer(&lines) : NULL;
+    return lines;
 }
 
-bool snapshot_public_tree(const Project *project, const Snapshot *snapshot, Oid history, Oid *tree,
+bool snapshot_public_tree(const Project *project, const Snapshot *snapshot, Oid base, Oid *tree,
                           GCancellable *cancel, GError **error) {
     *tree = snapshot->tree;
     if (g_hash_table_size(snapshot->private) == 0)
         return true;
-    g_autoptr(GPtrArray) private = g_ptr_array_new();
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, snapshot->private);
-    for (void *path; g_hash_table_iter_next(&each, &path, NULL);)
-        g_ptr_array_add(private, path);
-
     Git git = project->own;
-    g_autoptr(GPtrArray) landed = landed_private_files(&git, snapshot, history, cancel, error);
-    g_autofree char *index = landed ? git_spare_index(&git, true, error) : NULL;
+    g_autoptr(GPtrArray) lines = private_lines(&git, snapshot, base, cancel, error);
+    g_autofree char *index = lines ? git_spare_index(&git, true, error) : NULL;
     git.index = index;
-    return index && index_remove(&git, private, cancel, error) &&
-           index_set(&git, landed, cancel, error) &&
+    return index && index_set(&git, lines, cancel, error) &&
            git_oid(&git, ARGV("write-tree"), tree, cancel, error);
 }

@@ -5,7 +5,7 @@
 
 typedef struct {
     Oid tree;            // all that may be pushed, and every other file that the base has
-    GHashTable *private; // the paths of those others, which are ignored or withheld
+    GHashTable *private; // the paths of those others, to whether each is withheld or else ignored
     GPtrArray *withheld; // "path (why)"
     GPtrArray *unmerged; // paths in which the user's own merge has left a conflict
 } Snapshot;
@@ -15,9 +15,9 @@ Snapshot *snapshot_take(const Project *project, Oid base, GCancellable *cancel, 
 void snapshot_free(Snapshot *snapshot);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Snapshot, snapshot_free)
 
-// The tree to push, right after snapshot_take. A private file is left out, unless a task up to
-// history has landed it: then it stays as the team has it. history may be none.
-bool snapshot_public_tree(const Project *project, const Snapshot *snapshot, Oid history, Oid *tree,
+// The tree to push, right after snapshot_take with this base. A private file stays as base has it if it is
+// withheld or a task has landed it, and is otherwise left out.
+bool snapshot_public_tree(const Project *project, const Snapshot *snapshot, Oid base, Oid *tree,
                           GCancellable *cancel, GError **error);
 
 // Makes the next snapshot read every file, whatever its size and times say.

@@ -12,6 +12,7 @@
 enum { READ_SIZE = 1 << 20, MAX_SYNCED_SINGLY = 32 };
 
 static const char STAGE[] = ".muster-pull";
+static const char SWAPPING[] = "swapping"; // in the stage, once it may hold the user's files
 
 // One change. Its slot in the stage holds the new file before the step, and the old one after it.
 typedef struct {
@@ -35,23 +36,27 @@ static void hash_file(GChecksum *sum, const char *path) {
     }
 }
 
+// The id that git would give the file or link at path.
+static Oid blob_id(const char *path, const struct stat *info, bool sha256) {
+    g_autoptr(GChecksum) sum = g_checksum_new(sha256 ? G_CHECKSUM_SHA256 : G_CHECKSUM_SHA1);
+    g_autofree char *target = g_file_read_link(path, NULL);
+    g_autofree char *header =
+        g_strdup_printf("blob %zu", target ? strlen(target) : (size_t)info->st_size);
+    g_checksum_update(sum, (guchar *)header, (gssize)strlen(header) + 1);
+    if (target)
+        g_checksum_update(sum, (guchar *)target, -1);
+    else
+        hash_file(sum, path);
+    return oid_from(g_checksum_get_string(sum));
+}
+
 // Whether the file at path is, to the byte, what entry says.
 static bool holds(const char *path, Entry entry) {
     struct stat info;
     if (lstat(path, &info) != 0 || (info.st_mode & S_IFMT) != (entry.mode & S_IFMT) ||
         (S_ISREG(info.st_mode) && (info.st_mode ^ entry.mode) & S_IXUSR))
         return false;
-    g_autoptr(GChecksum) sum =
-        g_checksum_new(oid_is_sha256(entry.id) ? G_CHECKSUM_SHA256 : G_CHECKSUM_SHA1);
-    g_autofree char *target = g_file_read_link(path, NULL);
-    g_autofree char *header =
-        g_strdup_printf("blob %zu", target ? strlen(target) : (size_t)info.st_size);
-    g_checksum_update(sum, (guchar *)header, (gssize)strlen(header) + 1);
-    if (target)
-        g_checksum_update(sum, (guchar *)target, -1);
-    else
-        hash_file(sum, path);
-    return g_str_equal(g_checksum_get_string(sum), entry.id.hex);
+    return oid_equal(blob_id(path, &info, oid_is_sha256(entry.id)), entry.id);
 }
 
 // The kernel refuses a read lease on a file that some process has open for writing.
@@ -232,29 +237,16 @@ static bool check_displaced(const GPtrArray *steps, GError **error) {
     return true;
 }
 
-// Returns whether the stage now holds nothing of the user's.
-static bool roll_back(const GPtrArray *steps, guint done) {
-    bool whole = true;
+static void roll_back(const GPtrArray *steps, guint done) {
     while (done-- > 0) {
         const Step *step = steps->pdata[done];
-        const Change *change = step->change;
-        if (!turn(step, change->after, change->before, NULL) ||
-            (change->after.mode && !holds(step->slot, change->after)))
-            whole = false;
-        if (!change->before.mode)
+        turn(step, step->change->after, step->change->before, NULL);
+        if (!step->change->before.mode)
             remove_empty_folders_above(step->path);
     }
-    return whole;
 }
 
-static void keep_stage(const char *stage) {
-    g_autofree char *token = text_random_token();
-    g_autofree char *kept = g_strdup_printf("%s-%.8s", stage, token);
-    if (rename(stage, kept) == 0)
-        log_say("A file was saved during the pull. Its other version is kept in %s.", kept);
-}
-
-static bool take_steps(const GPtrArray *steps, const char *stage, GError **error) {
+static bool take_steps(const GPtrArray *steps, GError **error) {
     guint done = 0;
     for (; done < steps->len; done++) {
         const Step *step = steps->pdata[done];
@@ -262,8 +254,7 @@ static bool take_steps(const GPtrArray *steps, const char *stage, GError **error
             break;
     }
     if (done < steps->len || !check_displaced(steps, error)) {
-        if (!roll_back(steps, done))
-            keep_stage(stage);
+        roll_back(steps, done);
         return false;
     }
     for (guint i = 0; i < steps->len; i++) {
@@ -278,13 +269,42 @@ bool swap_files(const Project *project, const GPtrArray *changes, GCancellable *
                 GError **error) {
     g_autofree char *stage = g_build_filename(project->path, STAGE, NULL);
     g_autoptr(GPtrArray) steps = plan_steps(project, stage, changes);
-    bool done = steps->len == 0 || (fill_stage(project, stage, steps, cancel, error) &&
-                                    take_steps(steps, stage, error));
-    swap_sweep(project);
-    return done;
+    if (steps->len > 0 &&
+        !(fill_stage(project, stage, steps, cancel, error) &&
+          git_write_file(&(Git){stage}, SWAPPING, "", error) && take_steps(steps, error))) {
+        swap_sweep(project);
+        return false;
+    }
+    path_remove_tree(stage);
+    return true;
+}
+
+// Whether git lacks the bytes of some slot, which can then only be an edit of the user's.
+static bool holds_unknown_bytes(const Project *project, const char *stage) {
+    g_autoptr(GString) ids = g_string_new(NULL);
+    g_autoptr(GDir) slots = g_dir_open(stage, 0, NULL);
+    for (const char *name; slots && (name = g_dir_read_name(slots));) {
+        g_autofree char *slot = g_build_filename(stage, name, NULL);
+        struct stat info;
+        if (g_ascii_isdigit(*name) && lstat(slot, &info) == 0) {
+            Oid id = blob_id(slot, &info, project->sha256);
+            g_string_append_printf(ids, "%s\n", id.hex);
+        }
+    }
+    g_autoptr(Child) child =
+        git_call(&project->own, &(GitCall){ARGV("cat-file", "--batch-check"), ids}, NULL, NULL);
+    return !child || strstr(child->output->str, " missing");
 }
 
 void swap_sweep(const Project *project) {
     g_autofree char *stage = g_build_filename(project->path, STAGE, NULL);
-    path_remove_tree(stage);
+    g_autofree char *began = git_read_file(&(Git){stage}, SWAPPING);
+    if (!began || !holds_unknown_bytes(project, stage)) {
+        path_remove_tree(stage);
+        return;
+    }
+    g_autofree char *token = text_random_token();
+    g_autofree char *kept = g_strdup_printf("%s-%.8s", stage, token);
+    if (rename(stage, kept) == 0)
+        log_say("A file was saved during a pull. Its other version is kept in %s.", kept);
 }

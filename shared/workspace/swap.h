@@ -16,5 +16,5 @@ void swap_find_obstacles(const Project *project, const GPtrArray *changes, GPtrA
 bool swap_files(const Project *project, const GPtrArray *changes, GCancellable *cancel,
                 GError **error);
 
-// Removes what a killed swap has left.
+// Removes what a failed or killed swap has left, unless that is the only copy of an edit.
 void swap_sweep(const Project *project);

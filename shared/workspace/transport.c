@@ -8,6 +8,7 @@
 enum {
     PACK_COUNT_OFFSET = 8,
     MAX_LOOSE = 100, // as git fetch does, so that small packs do not pile up
+    MAX_LOOSE_BYTES = 4 * MIB, // unpacking compresses everything again
     END_TURN_MS = 2000,
 };
 
@@ -50,9 +51,9 @@ static bool write_pack(const Git *git, Oid commit, Oid base, Fd spool, GCancella
     g_autoptr(GError) cause = NULL;
     if (unpack(git, spool, false, cancel, &cause))
         return true;
-    if (error_is(cause, ERR_FAILED))
-        g_prefix_error(&cause, "git holds these files to be unsafe. Fix what it names. ");
-    return error_pass(error, &cause);
+    if (!error_is(cause, ERR_FAILED))
+        return error_pass(error, &cause);
+    return error_set(error, ERR_CONFLICT, "git holds these files to be unsafe. Fix what it names. %s", cause->message);
 }
 
 json_t *transport_send(Link *link, const Git *git, Oid commit, Oid base, GCancellable *cancel,
@@ -93,9 +94,10 @@ static bool download(Link *link, const char *pack, Fd spool, GCancellable *cance
     }
 }
 
-static guint32 count_objects(Fd spool) {
+static bool is_large(Fd spool) {
     guint32 count = 0;
-    return pread(spool, &count, sizeof count, PACK_COUNT_OFFSET) > 0 ? GUINT32_FROM_BE(count) : 0;
+    return lseek(spool, 0, SEEK_END) > MAX_LOOSE_BYTES ||
+           (pread(spool, &count, sizeof count, PACK_COUNT_OFFSET) > 0 && GUINT32_FROM_BE(count) > MAX_LOOSE);
 }
 
 bool transport_receive(Link *link, const Git *git, const char *pack, Oid commit,
@@ -106,7 +108,7 @@ bool transport_receive(Link *link, const Git *git, const char *pack, Oid commit,
     if (spool < 0 || !download(link, pack, spool, cancel, error))
         return false;
     g_autoptr(GError) cause = NULL;
-    if (unpack(git, spool, count_objects(spool) > MAX_LOOSE, cancel, &cause) &&
+    if (unpack(git, spool, is_large(spool), cancel, &cause) &&
         git_do(git, ARGV("cat-file", "-e", commit.hex), cancel, &cause))
         return true;
     if (!error_is(cause, ERR_FAILED))

@@ -39,9 +39,8 @@ bool undo_find(const Git *git, Oid head, Oid files, long *task, GCancellable *ca
     g_autoptr(GPtrArray) fields = changes ? list_tasks(git, head, cancel, error) : NULL;
     if (!fields)
         return false;
-    g_autoptr(GHashTable) changed = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < changes->len; i++)
-        g_hash_table_add(changed, ((Change *)changes->pdata[i])->path);
+    g_autoptr(GPtrArray) paths = changes_paths(changes);
+    g_autoptr(GHashTable) changed = paths_as_set(paths);
 
     *task = 0;
     for (guint i = 0; i < fields->len && !*task; i++) {
