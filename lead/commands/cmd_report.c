@@ -8,10 +8,6 @@
 
 #include <stdio.h>
 
-static json_t *ask(Invocation *invocation, OpCode op, json_t *args, GError **error) {
-    return link_call(invocation->link, op, args, invocation->cancel, error);
-}
-
 // Every task; one that has been attempted, in detail.
 static json_t *ask_tasks(Invocation *invocation, GError **error) {
     g_autoptr(json_t) tasks = link_collect(invocation->link, OP_TASK_LIST, NULL, "tasks", "id",
@@ -20,7 +16,7 @@ static json_t *ask_tasks(Invocation *invocation, GError **error) {
         if (value_int(task, "attempts") == 0)
             continue;
         json_t *args = json_pack("{sI}", "task_id", value_int(task, "id"));
-        if (json_object_update_new(task, ask(invocation, OP_TASK_GET, args, error)) != 0)
+        if (json_object_update_new(task, command_call(invocation, OP_TASK_GET, args, error)) != 0)
             return NULL;
     }
     return g_steal_pointer(&tasks);
@@ -28,11 +24,12 @@ static json_t *ask_tasks(Invocation *invocation, GError **error) {
 
 static bool run_report(Invocation *invocation, GError **error) {
     g_autoptr(json_t) tasks = ask_tasks(invocation, error);
-    g_autoptr(json_t) status = tasks ? ask(invocation, OP_TEAM_STATUS, NULL, error) : NULL;
-    g_autoptr(json_t) members = status ? ask(invocation, OP_MEMBER_LIST, NULL, error) : NULL;
-    g_autoptr(json_t) usage =
-        members ? ask(invocation, OP_LEDGER_USAGE, json_pack("{sb}", "by_task", true), error)
-                : NULL;
+    g_autoptr(json_t) status = tasks ? command_call(invocation, OP_TEAM_STATUS, NULL, error) : NULL;
+    g_autoptr(json_t) members =
+        status ? command_call(invocation, OP_MEMBER_LIST, NULL, error) : NULL;
+    g_autoptr(json_t) usage = members ? command_call(invocation, OP_LEDGER_USAGE,
+                                                     json_pack("{sb}", "by_task", true), error)
+                                      : NULL;
     if (!usage)
         return false;
     g_autoptr(json_t) report =
@@ -48,9 +45,11 @@ static bool run_report(Invocation *invocation, GError **error) {
 }
 
 static char *ask_metrics(Invocation *invocation, GError **error) {
-    g_autoptr(json_t) status = ask(invocation, OP_TEAM_STATUS, NULL, error);
-    g_autoptr(json_t) requests = status ? ask(invocation, OP_REQUEST_LIST, NULL, error) : NULL;
-    g_autoptr(json_t) usage = requests ? ask(invocation, OP_LEDGER_USAGE, NULL, error) : NULL;
+    g_autoptr(json_t) status = command_call(invocation, OP_TEAM_STATUS, NULL, error);
+    g_autoptr(json_t) requests =
+        status ? command_call(invocation, OP_REQUEST_LIST, NULL, error) : NULL;
+    g_autoptr(json_t) usage =
+        requests ? command_call(invocation, OP_LEDGER_USAGE, NULL, error) : NULL;
     return usage ? metrics_text(status, requests, usage) : NULL;
 }
 

@@ -142,9 +142,8 @@ static bool run_import(Invocation *invocation, GError **error) {
     g_autoptr(json_t) tasks = read_tasks(invocation, error);
     if (!tasks)
         return false;
-    g_autoptr(json_t) outcome = link_call(invocation->link, OP_TASK_IMPORT,
-                                          json_pack("{sO sb}", "tasks", tasks, "dry_run", dry_run),
-                                          invocation->cancel, error);
+    json_t *args = json_pack("{sO sb}", "tasks", tasks, "dry_run", dry_run);
+    g_autoptr(json_t) outcome = command_call(invocation, OP_TASK_IMPORT, args, error);
     if (!outcome)
         return false;
     json_t *preview = dry_run ? number_tasks(tasks, outcome) : NULL;

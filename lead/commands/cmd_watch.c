@@ -14,21 +14,23 @@ typedef struct {
     GError *failure;
 } Watch;
 
-static const char *const topics[] = {"task", "member", "request", "mail",   "lock",
-                                     "code", "team",   "key",     "budget", NULL};
-
-static bool check_topics(const json_t *wanted, GError **error) {
-    VALUE_EACH (topic, wanted) {
-        const char *text = json_string_value(topic);
-        g_autofree char *family = g_strndup(text, strcspn(text, "."));
-        g_autofree char *known = g_strjoinv(", ", (char **)topics);
-        if (!g_strv_contains(topics, family))
-            return error_set(error, ERR_USAGE,
-                             "'%s' is not a topic. Name a type of event, such as task.failed, or "
-                             "one of %s.",
-                             text, known);
+static bool check_topic(const char *topic, GError **error) {
+    g_autoptr(GPtrArray) known = g_ptr_array_new_with_free_func(g_free);
+    for (const char *type; (type = show_event_type(known->len / 2));) {
+        if (g_str_has_prefix(type, topic))
+            return true;
+        g_ptr_array_add(known, g_strdup(type));
+        g_ptr_array_add(known, g_strndup(type, strcspn(type, ".")));
     }
-    return true;
+    g_ptr_array_add(known, NULL);
+    const char *nearest = text_nearest(topic, (const char **)known->pdata);
+    if (nearest)
+        return error_set(error, ERR_USAGE, "'%s' is not a topic. Did you mean '%s'?", topic,
+                         nearest);
+    return error_set(error, ERR_USAGE,
+                     "'%s' is not a topic. Name a type of event, such as task.failed, or how it "
+                     "starts, such as task.",
+                     topic);
 }
 
 static bool is_wanted(const json_t *wanted, const char *type) {
@@ -74,8 +76,9 @@ static void on_link_end(const GError *error, void *data) {
 
 static bool run_watch(Invocation *invocation, GError **error) {
     const json_t *options = invocation->options;
-    if (!check_topics(value_get(options, "words"), error))
-        return false;
+    VALUE_EACH (topic, value_get(options, "words"))
+        if (!check_topic(json_string_value(topic), error))
+            return false;
     Watch watch = {invocation};
     json_int_t after = value_get(options, "since") ? value_int(options, "since") : FEED_FROM_NOW;
     link_set_patient(invocation->link, true);
@@ -113,8 +116,7 @@ static bool run_logs(Invocation *invocation, GError **error) {
         bool hidden = last && json_integer_value(last) == 0;
         if (hidden)
             value_set_int(args, "last", 1);
-        g_autoptr(json_t) page =
-            link_call(invocation->link, OP_LOG_READ, args, invocation->cancel, error);
+        g_autoptr(json_t) page = command_call(invocation, OP_LOG_READ, args, error);
         if (!page)
             return false;
         VALUE_EACH (entry, value_get(page, "entries")) {

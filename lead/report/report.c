@@ -35,6 +35,8 @@ static void count_attempts(json_t *report, json_t *task, json_t *agents) {
         Millis end = value_int(value_get(note, "ended_at") ? note : report,
                                value_get(note, "ended_at") ? "ended_at" : "time");
         json_t *agent = agent_named(agents, value_text_or(note, "owner", ""));
+        if (value_is(task, "status", "failed"))
+            json_object_set(task, "owner", value_get(note, "owner"));
         add_to(task, "duration_ms", MAX(end - start, 0));
         add_to(agent, "busy_ms", MAX(end - start, 0));
         add_to(agent, "completed", value_is(note, "outcome", "completed"));

@@ -1,8 +1,8 @@
 // lead/report/report.h: what the team did, gathered into one value and written as Markdown or HTML.
 //
 // {team, time, started_at, ended_at, counts, paused, stuck, usage, unmetered, agents, tasks}. A
-// task is a <detail> with duration_ms, usage, unmetered and, if it failed, why. An agent is
-// {name, host, unmetered, usage, completed, busy_ms}.
+// task is a <detail> with duration_ms, usage, unmetered and, if it failed, why and its last owner.
+// An agent is {name, host, unmetered, usage, completed, busy_ms}.
 #pragma once
 
 #include "base/loop.h"

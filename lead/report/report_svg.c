@@ -6,7 +6,7 @@
 
 enum { GLYPH = 7 }; // a generous width for one column of text
 enum { TIMELINE_WIDTH = 1060, NAME_WIDTH = 110, AXIS = 24, LANE = 26, SPAN = 20, MAX_TICKS = 8 };
-enum { NODE_WIDTH = 176, NODE_HEIGHT = 26, COLUMN = 220, ROW = 34, MARGIN = 2 };
+enum { NODE_WIDTH = 200, NODE_HEIGHT = 26, COLUMN = 280, ROW = 34, MARGIN = 2 };
 
 typedef struct {
     Millis start, length;
@@ -37,7 +37,7 @@ static void draw_box(GString *out, const json_t *task, const char *classes, cons
                      int x, int y, int width, int height) {
     g_autofree char *title =
         g_strdup_printf("#%lld %s", value_int(task, "id"), value_text(task, "subject"));
-    int room = (width - 8) / GLYPH;
+    int room = (width - 14) / GLYPH;
     g_autofree char *label =
         room > (int)strcspn(title, " ") ? text_line(title, room) : g_strdup("");
     html_add(out,

@@ -81,3 +81,7 @@ char *show_event(const json_t *event) {
     fill_in(out, wording, event);
     return text_line(out->str, 0);
 }
+
+const char *show_event_type(size_t index) {
+    return index < G_N_ELEMENTS(wordings) ? wordings[index].type : NULL;
+}

@@ -26,6 +26,13 @@ void top_model_free(TopModel *model) {
     g_free(model);
 }
 
+// These only repeat the event beside them, or what the other panes show.
+static bool is_routine(const json_t *event) {
+    static const char *const types[] = {"member.working", "member.idle", "mail.read", "code.landed",
+                                        NULL};
+    return g_strv_contains(types, value_text_or(event, "type", ""));
+}
+
 void top_model_hear(TopModel *model, json_t *event) {
     model->stale = true;
     model->relist |= value_is(event, "type", "events.pruned");
@@ -33,6 +40,8 @@ void top_model_hear(TopModel *model, json_t *event) {
         return;
     if (value_get(event, "task"))
         g_hash_table_add(model->changed, GSIZE_TO_POINTER(value_int(event, "task")));
+    if (is_routine(event))
+        return;
     json_array_insert(model->events, 0, event);
     json_array_remove(model->events, TOP_EVENTS);
 }

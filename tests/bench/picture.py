@@ -9,7 +9,7 @@ from pathlib import Path
 from measure import scratch_team
 from scripted_model import use
 
-COLUMNS, ROWS, CELL, LINE, MARGIN = 132, 34, 7.8, 17, 12
+COLUMNS, ROWS, CELL, LINE, MARGIN = 132, 37, 7.8, 17, 12
 PAPER, INK = "#14181f", "#d5dae2"
 COLOURS = {31: "#f47067", 32: "#57c785", 33: "#e3b341", 34: "#6cb6ff", 36: "#56d4dd", 245: "#8590a0"}
 
@@ -54,7 +54,7 @@ def teammate(turn):
         else:
             yield use("write_file", path=f"src/part{task}.py", content=f"# {subject}\n" * 40 * (1 + task % 4))
             if slow_step:
-                yield use("report_progress", progress=20 + task * 37 % 75)
+                yield use("report_progress", progress=10 + task * 35 % 85)
                 yield use("bash", command=slow_step)
             turn = yield use("complete_task", task_id=task, result="Done, with tests.")
 
@@ -101,9 +101,10 @@ def main(picture, report):
         team.commit({"Makefile": "%:\n\t@sleep 100\nMakefile: ;\n", "backlog.csv": BACKLOG})
         team.muster("task", "import", "backlog.csv")
         team.muster("push")
-        team.muster("budget", "--usd", 2)
+        team.client().call("team.configure", name="shop", plan_approver="human")
+        team.muster("budget", "--max-budget-usd", 2)
         for name in NAMES:
-            team.muster("spawn", name, "--plan-approver", "human")
+            team.muster("spawn", name)
         terminal = team.terminal("env", "TERM=xterm-256color", "muster", "top", columns=COLUMNS, rows=ROWS)
         time.sleep(18)
         Path(picture).write_text(svg(terminal.tmux("capture-pane", "-p", "-e", "-N")))

@@ -43,6 +43,7 @@ def test_the_report_tells_each_outcome_and_why(team):
     assert report.startswith("## 1 of 4 tasks completed, 1 failed, 2 open\n")
     assert [(row[2], row[4], row[7]) for row in table(report)] == [
         ("completed", "2", r"\$1.50"), ("failed", "1", ""), ("blocked", "0", ""), ("running", "1", "unmetered")]
+    assert [row[3] for row in table(report)] == ["alice", "alice", "", "bob"]
     assert "Task 2, Lexer:\n\n```text\nThe grammar is ambiguous.\n```" in report
     assert re.findall(r"t\d --> t\d", report) == ["t1 --> t2", "t2 --> t3"]
     assert team.json("report")["tasks"][1]["why"] == "The grammar is ambiguous."

@@ -72,7 +72,7 @@ def test_topics_choose_the_lines_and_text_stays_text(team):
     assert "alice" in failed and "#1" in failed and "way" in failed and not set(failed) & set("\x1b\x07\x9b")
     watch.send_signal(signal.SIGINT)
     team.finish(watch, expect=130)
-    assert "is not a topic" in team.refused("watch", "tsak", expect=2)
+    assert "Did you mean 'task.failed'?" in team.refused("watch", "task", "task.faild", expect=2)
 
 
 def test_watch_ends_when_its_reader_does(team):
