@@ -29,7 +29,7 @@ C_FILES = $(wildcard $(addsuffix /*.[ch],shared/* broker lead lead/* teammate te
 PROGRAMS = $(addprefix $(BUILD)/bin/,muster muster-broker muster-teammate)
 UNIT_TESTS = $(patsubst tests/unit/test_%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
 
-.PHONY: all run test unit e2e coverage print-flags clean
+.PHONY: all run test unit e2e soak coverage print-flags clean
 .SECONDARY:
 
 all: $(PROGRAMS)
@@ -79,6 +79,9 @@ unit: $(UNIT_TESTS)
 
 e2e: all
 	MUSTER_TEST_BIN=$(BUILD)/bin $(PYTHON) -m pytest -p no:cacheprovider -q tests/e2e $(PYTEST_FLAGS)
+
+soak: all
+	MUSTER_TEST_BIN=$(BUILD)/bin $(PYTHON) -m pytest -p no:cacheprovider -q -s tests/e2e/slow_soak.py
 
 coverage:
 	@deploy/install-packages test coverage

@@ -72,10 +72,16 @@ static char *describe(json_t *request) {
                            value_text(request, "status"), note ? ": " : ".", note ? note : "");
 }
 
+// The lead now waits for the team, though it has given it no new work and pushed no code.
+static char *set_going(Agent *agent, json_t *request) {
+    agent->handed_out |= request != NULL;
+    return describe(request);
+}
+
 static char *shutdown_request(Agent *agent, json_t *args, GCancellable *cancel, GError **error) {
     json_t *request = json_pack("{sO sb}", "name", value_get(args, "teammate"), "force",
                                 value_bool(args, "force"));
-    return describe(tool_ask_broker(agent, OP_REQUEST_SHUTDOWN, request, cancel, error));
+    return set_going(agent, tool_ask_broker(agent, OP_REQUEST_SHUTDOWN, request, cancel, error));
 }
 
 static char *shutdown_status(Agent *agent, json_t *args, GCancellable *cancel, GError **error) {
@@ -86,7 +92,7 @@ static char *plan_review(Agent *agent, json_t *args, GCancellable *cancel, GErro
     json_t *answer = json_pack("{sO ss sb sb sO*}", "request_id", value_get(args, "request_id"),
                                "kind", "plan", "approve", value_bool(args, "approve"), "revise",
                                value_bool(args, "revise"), "note", value_get(args, "feedback"));
-    return describe(tool_ask_broker(agent, OP_REQUEST_ANSWER, answer, cancel, error));
+    return set_going(agent, tool_ask_broker(agent, OP_REQUEST_ANSWER, answer, cancel, error));
 }
 
 const Tool team_tools[] = {
@@ -116,8 +122,7 @@ const Tool team_tools[] = {
                     "force stops it at once, and its task goes back on the board.",
      .schema = "{'teammate': {'type': 'string'}, 'force': {'type': 'boolean'}}",
      .required = "teammate",
-     .run = shutdown_request,
-     .hands_out = true},
+     .run = shutdown_request},
     {.name = "shutdown_status",
      .description = "See how a request stands.",
      .schema = "{'request_id': {'type': 'string'}}",
@@ -129,7 +134,6 @@ const Tool team_tools[] = {
      .schema = "{'request_id': {'type': 'string'}, 'approve': {'type': 'boolean'},"
                " 'feedback': {'type': 'string'}, 'revise': {'type': 'boolean'}}",
      .required = "request_id approve",
-     .run = plan_review,
-     .hands_out = true},
+     .run = plan_review},
     {},
 };

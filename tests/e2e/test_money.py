@@ -1,0 +1,126 @@
+"""Budgets, pauses, and what a provider's refusals cost."""
+
+import json
+import threading
+
+import pytest
+
+from scripted_model import Refusal, say, use, worker
+from waiting import PATIENCE
+
+NO_CREDIT = Refusal(400, "invalid_request_error", "Your credit balance is too low to access the Anthropic API")
+
+
+def spender(turn):
+    while True:
+        yield use("bash", command="true")
+
+
+def test_a_spent_budget_pauses_the_team_until_it_is_raised(team):
+    team.model.scripts = {"*": spender}
+    for number in range(3):
+        team.add(f"Endless {number}")
+
+    team.muster("run", "--teammates", "3", "--max-budget-usd", "0.05", expect=4)
+
+    usage = team.json("budget")
+    assert usage["total"]["calls"] <= len(team.model.turns) <= usage["total"]["calls"] + 3
+    assert 0.05 <= usage["budget"]["spent_usd"] <= 0.05 + 3 * 1.5 * usage["total"]["usd"] / usage["total"]["calls"]
+    assert {task["status"] for task in team.tasks().values()} == {"pending"}
+    assert "paused" in team.muster("team") and "budget" in team.refused("resume", expect=4)
+
+    team.restart_broker()
+    calls = len(team.model.turns)
+    team.muster("run", "-c", "--max-budget-usd", "0.05", expect=4)
+    team.muster("-p", "Go", expect=4)
+    assert len(team.model.turns) == calls
+
+    team.model.scripts = {"*": worker(lambda task: "true")}
+    assert "of $5.00 spent" in team.muster("budget", "--max-budget-usd", "5")
+    team.muster("run")
+
+
+def test_a_new_run_counts_its_budget_afresh(team):
+    team.model.scripts = {"lead": spender}
+
+    for _ in range(2):
+        summary = json.loads(team.muster("-p", "Go", "--max-budget-tokens", "9000", "--json", expect=4))
+        assert summary["exit_code"] == 4 and 9000 <= summary["usage"]["budget"]["spent_tokens"] < 14000
+
+    assert summary["usage"]["tokens"] >= 18000
+
+
+def test_a_dollar_budget_needs_a_price_which_the_config_can_give(team):
+    team.add("Anything")
+    team.model.scripts = {"*": worker(lambda task: "true")}
+    flags = ["--model", "home-made", "--max-budget-usd", "1"]
+
+    assert "home-made" in team.refused("-p", "Go", *flags) and "home-made" in team.refused("run", *flags)
+    assert not team.model.turns
+
+    (team.home / ".config" / "muster").mkdir(parents=True)
+    (team.home / ".config" / "muster" / "config").write_text("[model home-made]\ninput = 2\noutput = 10\n")
+    usage = team.json("run", *flags)["usage"]
+    assert usage["usd"] == pytest.approx((usage["input"] * 2 + usage["output"] * 10) / 1e6)
+
+
+def test_one_rate_limit_holds_back_the_whole_team(team):
+    alice, bob = team.working("alice"), team.working("bob")
+
+    alice.replies(Refusal(429, "rate_limit_error", headers={"retry-after": "2"}))
+    refused_at = team.model.turns_of("alice")[-1].time
+    team.until(lambda: "429" in team.muster("team"), "the team to show why")
+
+    assert bob.does(use("list_team_tasks")).time - refused_at >= 2
+    assert alice.asks().claimed and [task["attempts"] for task in team.tasks().values()] == [1, 1]
+
+
+@pytest.mark.parametrize("refusal", [NO_CREDIT, Refusal(401, "authentication_error", "invalid x-api-key")],
+                         ids=["credit", "key"])
+def test_without_an_account_run_replaces_nobody_fails_nothing_and_says_why(team, refusal):
+    team.model.scripts = {"*": lambda turn: (yield refusal)}
+    for number in range(4):
+        team.add(f"Task {number}")
+
+    process = team.start("muster", "run", "--teammates", "4")
+
+    team.finish(process, expect=3)
+    assert refusal.message in process.err.read_text()
+    assert len(team.model.turns) == len(team.members()) == 4
+    assert {task["status"] for task in team.tasks().values()} == {"pending"}
+
+
+def test_five_failures_in_a_row_pause_the_team(team):
+    def failing(turn):
+        while True:
+            turn = yield use("fail_task", task_id=turn.claimed, reason="broken")
+
+    team.model.scripts = {"*": failing}
+    for number in range(8):
+        team.add(f"Task {number}")
+
+    process = team.start("muster", "run", "--teammates", "1")
+
+    team.finish(process, expect=3)
+    assert [task["status"] for task in team.tasks().values()] == ["failed"] * 5 + ["pending"] * 3
+    assert "muster resume" in process.err.read_text()
+    team.model.scripts = {"*": worker(lambda task: "true")}
+    team.muster("resume"), team.muster("task", "retry", "--failed"), team.muster("run")
+
+
+def test_a_pause_ends_a_headless_run_with_its_task_pending(team):
+    working = threading.Event()
+
+    def lead(turn):
+        yield [use("create_team_task", subject="Long"), use("spawn_teammate", name="alice", role="coder")]
+        yield say("Started.")
+
+    team.model.scripts = {"lead": lead, "alice": worker(lambda task: working.set() or "sleep 600")}
+    process = team.start("muster", "-p", "Go")
+    assert working.wait(PATIENCE)
+
+    team.muster("pause")
+
+    team.finish(process, expect=3)
+    assert team.tasks()[1]["status"] == "pending" and not team.alive("sleep")
+    assert "paused" in team.model.turns_of("lead")[-1].text

@@ -1,0 +1,199 @@
+"""The lead's REPL, in a real terminal."""
+
+import pytest
+
+from puppet import Puppet
+from scripted_model import SUMMARY, Refusal, Stall, say, use
+from waiting import until
+
+
+@pytest.fixture
+def lead(team):
+    return Puppet(team.model, "lead")
+
+
+def open_repl(team, *flags, **options):
+    terminal = team.terminal("muster", *flags, **options)
+    terminal.wait_for("muster>")
+    return terminal
+
+
+def wait_for_prompt(terminal, typed=""):
+    until(lambda: terminal.screen().endswith(f"muster> {typed}".rstrip()), f"the prompt with {typed!r}")
+
+
+def test_a_goal_is_answered_and_leaving_stops_the_teammates(team, lead):
+    terminal = open_repl(team)
+
+    terminal.enter("写 a parser")
+    assert lead.asks().new == "写 a parser"
+    lead.calls("spawn_teammate", name="alice", role="coder")
+    lead.is_told("The team is quiet")
+    lead.replies(say("Alice is ready.\x1b[2J"))
+
+    assert "> spawn_teammate: alice" in terminal.wait_for("Alice is ready.")
+    terminal.enter("q")
+    assert terminal.exit_code() == 0 and not team.alive("muster-teammate")
+    assert "写 a parser" in terminal.screen()
+
+
+def test_activity_and_a_woken_lead_leave_the_typed_line_whole(team, lead):
+    terminal = open_repl(team, columns=40)
+    half = "a line that is longer than the window is wide, with 宽 characters"
+    terminal.type(half)
+    terminal.wait_for("characters")
+
+    team.working("alice").calls("send_message", to="lead", content="a question")
+    lead.is_told("a question")
+    lead.replies(say("An answer."))
+    screen = terminal.wait_for("An answer.")
+    terminal.enter(" and its end")
+
+    assert lead.asks().new == half + " and its end"
+    assert "alice claimed #1" in screen and terminal.screen(history=True).count("a line that is") == 1
+
+
+def test_the_commands_show_the_team_and_call_no_model(team):
+    alice = team.working("alice")
+    terminal = open_repl(team)
+    terminal.wait_for("1 task is open from earlier")
+    alice.calls("send_message", to="user", content="for your eyes")
+    terminal.wait_for("alice writes: for your eyes")
+
+    for command, expected in [("/tasks", "[>] #1: Work for alice @alice"), ("/team", "alice (teammate): working"),
+                              ("/inbox", "alice to user: for your eyes"), ("/requests", "No requests."),
+                              ("/usage", "By task:"), ("/help", "/plan GOAL"), ("/taks", "Try /tasks"),
+                              ("/plan", "Write /plan GOAL"), ("/compact", "nothing to compact")]:
+        terminal.enter(command)
+        terminal.wait_for(expected)
+    terminal.press("C-d")
+
+    assert terminal.exit_code() == 0 and not team.model.turns_of("lead")
+    assert alice.process.poll() is None
+
+
+def test_ctrl_c_cancels_a_turn_or_a_line_and_never_the_repl(team, lead):
+    terminal = open_repl(team)
+    terminal.enter("first")
+    lead.replies([use("bash", command="echo one"), use("bash", command="sleep 600"), use("bash", command="touch no")])
+    until(lambda: team.alive("sleep"), "the command to start")
+
+    terminal.press("C-c")
+    terminal.wait_for("Interrupted.")
+    terminal.type("dropped")
+    wait_for_prompt(terminal, "dropped")
+    terminal.press("C-c")
+    wait_for_prompt(terminal)
+    terminal.enter("second")
+
+    turn = lead.asks()
+    assert [result.text.split()[0] for result in turn.results] == ["one", "Interrupted,", "Interrupted"]
+    assert "dropped" not in turn.text and not team.alive("sleep") and not (team.project / "no").exists()
+
+
+def test_a_failed_or_stalled_call_is_survived(team, lead):
+    terminal = open_repl(team)
+    terminal.enter("first")
+    lead.replies(Refusal(401, "authentication_error", "invalid x-api-key"))
+    terminal.wait_for("invalid x-api-key")
+    terminal.enter("second")
+    lead.replies(Stall())
+
+    terminal.press("C-c")
+    terminal.wait_for("Interrupted.")
+    terminal.enter("third")
+
+    assert lead.asks().new.split() == ["first", "second", "third"]
+
+
+def test_pasted_lines_are_one_prompt_and_history_outlasts_the_repl(team, lead):
+    terminal = open_repl(team)
+    terminal.tmux("set-buffer", "one\n\ttwo\nthree")
+    terminal.tmux("paste-buffer", "-p")
+    terminal.press("Enter")
+    assert lead.asks().new == "one\n\ttwo\nthree"
+    lead.replies(say("Got it."))
+    terminal.enter("exit")
+    terminal.exit_code()
+
+    open_repl(team).press("Up", "Up", "Enter")
+
+    assert lead.asks().text == "one\n\ttwo\nthree"
+
+
+def test_a_plan_is_drafted_without_tools_amended_and_then_carried_out(team, lead):
+    terminal = open_repl(team)
+
+    terminal.enter("/plan port it")
+    terminal.wait_for("Carry it out?")
+    terminal.enter("keep the tests")
+    until(lambda: terminal.screen(history=True).count("Carry it out?") == 2, "the second draft")
+    terminal.enter("y")
+
+    turn = lead.asks()
+    assert [earlier.wants_prose for earlier in team.model.turns] == [True, True, False]
+    assert "port it" in turn.text and "keep the tests" in turn.text and "accept" in turn.new
+
+
+def test_a_dropped_plan_costs_no_further_call(team):
+    terminal = open_repl(team)
+    terminal.enter("/plan port it")
+    terminal.wait_for("Carry it out?")
+
+    terminal.enter("n")
+
+    terminal.wait_for("Dropped.")
+    assert len(team.model.turns) == 1
+
+
+def test_a_person_answers_a_plan(team):
+    terminal = open_repl(team, "--plan-approver", "human")
+    alice = team.working("alice", "--require-plan")
+    request = alice.does(use("plan_approval", plan="step one\nstep two")).request_id
+
+    assert "step two" in terminal.wait_for(f"approve {request}")
+    terminal.enter(f"/approve {request} go ahead")
+
+    alice.is_told("go ahead")
+    alice.calls("write_file", path="allowed", content="x")
+    assert not team.model.turns_of("lead")
+
+
+def test_after_compact_the_broker_says_what_is_open(team, lead):
+    terminal = open_repl(team)
+    alice, _ = team.working("alice"), team.working("bob")
+    request = alice.does(use("plan_approval", plan="the plan")).request_id
+    lead.is_told("the plan")
+    lead.replies(say("Later."))
+    terminal.wait_for("Later.")
+
+    terminal.enter("/compact")
+    terminal.wait_for("Compacted")
+    terminal.enter("go on")
+
+    text = lead.asks().text
+    assert SUMMARY in text and "Later." not in text and "<identity>You are 'lead'" in text
+    assert "bob (teammate): working" in text and f"request_id={request}" in text
+    assert "approved" in lead.calls("plan_review", request_id=request, approve=True)
+
+
+def test_lines_can_come_from_a_pipe(team, lead):
+    (team.root / "lines").write_bytes(b"/tasks\r\nhello \xff")
+    with (team.root / "lines").open() as lines:
+        process = team.start("muster", stdin=lines)
+    assert lead.asks().new == "hello \ufffd"
+    lead.replies(say("Hello."))
+
+    output = team.finish(process)
+    assert "Task Board:" in output and "Hello." in output and "\x1b" not in output
+
+
+def test_closing_the_terminal_stops_the_team(team, lead):
+    terminal = open_repl(team)
+    terminal.enter("go")
+    lead.calls("spawn_teammate", name="alice", role="coder")
+
+    terminal.close()
+
+    team.wait_for_member("alice", "shutdown")
+    team.wait_for_event("member.left", member="lead")

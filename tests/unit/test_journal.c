@@ -1,0 +1,80 @@
+#include "agent/journal.h"
+
+#include <glib/gstdio.h>
+
+static char *new_path(void) {
+    g_mkdir_with_parents(g_get_user_state_dir(), 0700);
+    return g_build_filename(g_get_user_state_dir(), "history.jsonl", NULL);
+}
+
+static void append(Journal *journal, const char *kind, int number) {
+    g_autoptr(json_t) entry = json_pack("{ss si ss}", "kind", kind, "n", number, "text", "写\n");
+    g_assert_true(journal_append(journal, entry, false, NULL));
+}
+
+// Returns the file's bytes.
+static char *given_entries(const char *path, const char *const *kinds) {
+    g_autoptr(json_t) header = json_object();
+    g_autoptr(Journal) journal = journal_new(path, header);
+    for (int i = 0; kinds[i]; i++)
+        append(journal, kinds[i], i);
+    char *bytes = NULL;
+    g_assert_true(g_file_get_contents(path, &bytes, NULL, NULL));
+    return bytes;
+}
+
+static void overwrite(const char *path, const char *bytes, size_t size) {
+    g_assert_true(g_file_set_contents_full(path, bytes, (gssize)size, 0, 0600, NULL));
+}
+
+static void test_a_cut_at_any_byte_resumes_from_the_last_whole_entry(void) {
+    g_autofree char *path = new_path();
+    g_autofree char *bytes = given_entries(path, (const char *[]){"text", "text", "text", NULL});
+    size_t whole = 0, header = strcspn(bytes, "\n") + 1;
+    for (size_t size = header; size <= strlen(bytes); size++) {
+        whole += size > header && bytes[size - 1] == '\n';
+        overwrite(path, bytes, size);
+
+        g_autoptr(Journal) journal = journal_open(path, NULL);
+        append(journal, "text", 99);
+
+        g_autoptr(json_t) entries = journal_read(journal, NULL);
+        g_assert_cmpuint(json_array_size(entries), ==, whole + 1);
+        g_assert_cmpint(value_int(json_array_get(entries, whole), "n"), ==, 99);
+    }
+}
+
+static void test_reading_starts_at_the_last_compaction(void) {
+    g_autofree char *path = new_path();
+    g_free(given_entries(
+        path, (const char *[]){"text", "compaction", "text", "compaction", "text", NULL}));
+
+    g_autoptr(Journal) journal = journal_open(path, NULL);
+    g_autoptr(json_t) entries = journal_read(journal, NULL);
+
+    g_assert_cmpuint(json_array_size(entries), ==, 2);
+    g_assert_cmpint(value_int(json_array_get(entries, 0), "n"), ==, 3);
+}
+
+static void test_damage_in_the_middle_is_refused_untouched(void) {
+    g_autofree char *path = new_path();
+    g_autofree char *bytes = given_entries(path, (const char *[]){"text", "text", NULL});
+    strchr(bytes, '\n')[1] = '?';
+    overwrite(path, bytes, strlen(bytes));
+
+    g_autoptr(GError) error = NULL;
+    g_assert_null(journal_open(path, &error));
+
+    g_autofree char *after = NULL;
+    g_assert_error(error, MUSTER_ERROR, ERR_INVALID);
+    g_assert_true(g_file_get_contents(path, &after, NULL, NULL));
+    g_assert_cmpstr(after, ==, bytes);
+}
+
+int main(int argc, char **argv) {
+    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_add_func("/journal/cut", test_a_cut_at_any_byte_resumes_from_the_last_whole_entry);
+    g_test_add_func("/journal/compaction", test_reading_starts_at_the_last_compaction);
+    g_test_add_func("/journal/damage", test_damage_in_the_middle_is_refused_untouched);
+    return g_test_run();
+}
