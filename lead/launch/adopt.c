@@ -19,7 +19,7 @@ void adopt_remember(const History *history, const json_t *member) {
     json_object_set(started, value_text(member, "name"), value_get(member, "joined_at"));
     g_autofree char *path = path_beside(history);
     g_autofree char *text = value_dump(started);
-    g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+    g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
 }
 
 void adopt_stop(Link *link, const History *history) {

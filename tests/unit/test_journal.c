@@ -24,7 +24,8 @@ static char *given_entries(const char *path, const char *const *kinds) {
 }
 
 static void overwrite(const char *path, const char *bytes, size_t size) {
-    g_assert_true(g_file_set_contents_full(path, bytes, (gssize)size, 0, 0600, NULL));
+    g_assert_true(g_file_set_contents_full(path, bytes, (gssize)size,
+                                           G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL));
 }
 
 static void test_a_cut_at_any_byte_resumes_from_the_last_whole_entry(void) {
