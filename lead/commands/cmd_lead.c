@@ -36,6 +36,7 @@ static bool run_headless(Invocation *invocation, const char *given, GError **err
 
     g_autoptr(GError) problem = NULL;
     see_through(lead, prompt, &problem);
+    lead->on_event = NULL; // that the teammates are stopped now is no news
     invocation->exit_code = lead_end(lead, &problem);
     shift_print_result(lead->shift, lead->agent.answer, invocation->exit_code);
     return true;
