@@ -89,7 +89,7 @@ def tasks_are_completed_once_after_their_blockers(run):
     if stuck := sorted(run.graph.keys() - done):
         yield f"{len(stuck)} parts were never completed, first {stuck[:5]}"
     for life, turn in run.lives.items():
-        if missing := re.findall(r"missing-blocker-\d+", turn.text):
+        if missing := re.findall(r"(?m)^missing-blocker-\d+", turn.text):
             yield f"{life} started a task without the code of its blockers: {missing}"
 
 

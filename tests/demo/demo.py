@@ -6,9 +6,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from script import CHECK, GOAL, DemoModel
-
-WATCHED = sys.stdout.isatty()
+from script import CHECK, TYPED, DemoModel
+from typist import WATCHED, converse
 
 
 def heading(text):
@@ -47,8 +46,8 @@ def play(programs, scratch, model):
         print("bubblewrap cannot start here, so the script's commands run with --sandbox off.")
         env["MUSTER_SANDBOX"] = "off"
     run("git", "init", "-q", "-b", "main")
-    run("muster", "-p", GOAL, "--check", CHECK, "--timeout", "120", shown=f'muster -p "{GOAL}"')
-    run("muster", "task", "list", shown="muster task list")
+    heading("$ muster")
+    converse(["muster", "--check", CHECK, "--timeout", "120"], TYPED, cwd=folder, env=env)
     run("git", "--no-pager", "log", "--format=%h %<(8)%an %s", "refs/muster/team", shown="git log refs/muster/team")
     run("./fractal", shown="./fractal")
     print("\nFor a real model, set ANTHROPIC_API_KEY or OPENAI_API_KEY, then: make run DIR=path/to/project")

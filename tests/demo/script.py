@@ -1,12 +1,16 @@
 """What the scripted model says for each agent. Only its words are fixed: every tool call is really run."""
 
+import threading
 import time
 
 import project
 from scripted_model import ScriptedModel, say, told, use
 
-GOAL = "Write a C program that draws the Mandelbrot set in the terminal."
+TYPED = [("muster> ", "Write a C program that draws the Mandelbrot set in the terminal."),
+         ("draws the set.\r\n", "/tasks"), ("[x] #4", "q")]
 CHECK = "for file in *.c; do [ ! -e $file ] || cc -Wall -fsyntax-only $file || exit; done"
+
+lead_sleeps, alice_wrote = threading.Event(), threading.Event()
 
 
 def lead(turn):
@@ -20,9 +24,10 @@ def lead(turn):
     yield [use("spawn_teammate", name="alice", role="maths"),
            use("spawn_teammate", name="bob", role="graphics"),
            use("spawn_teammate", name="carol", role="builder")]
+    lead_sleeps.set()
     turn = yield say("Four tasks are on the board. The team claims them, and I sleep until I am needed.")
     turn = yield from told(turn, "plan_approval_request")
-    yield use("plan_review", request_id=turn.request_id, approve=True, feedback="Good. Keep it under 80 columns.")
+    yield use("plan_review", request_id=turn.request_id, approve=True, feedback="Go ahead.")
     yield say("Carol's plan is approved.")
     yield use("bash", command="make -s && ./fractal | wc -l")
     yield say("Done: all four tasks have landed, and `make && ./fractal` draws the set.")
@@ -32,13 +37,13 @@ def alice(turn):
     yield use("read_file", path="fractal.h")
     yield use("write_file", path="escape.c", content=project.ESCAPE)
     yield use("send_message", to="bob", content="Points inside the set come back as exactly `limit`.")
+    alice_wrote.set()
     yield use("complete_task", task_id=1, result="escape_time() iterates z = z*z + c.")
 
 
 def bob(turn):
-    turn = yield use("read_file", path="fractal.h")
-    while "exactly `limit`" not in turn.text:
-        turn = yield use("report_progress", progress=30, note="Choosing characters")
+    alice_wrote.wait()
+    yield use("read_file", path="fractal.h")
     yield use("write_file", path="shade.c", content=project.SHADE)
     turn = yield use("complete_task", task_id=2, result="shade() maps steps to a ramp.")
     assert turn.failed, "the check let a syntax error through"
@@ -51,7 +56,8 @@ def carol(turn):
     yield use("write_file", path="README.md", content=project.README)
     turn = yield use("complete_task", task_id=3, result="README.md says how to build and run it.")
     yield from told(turn, "Task #4")
-    turn = yield use("plan_approval", plan="main.c shades a 72 by 19 grid; a Makefile links the three files.")
+    lead_sleeps.wait()
+    turn = yield use("plan_approval", plan="Shade a 72 by 19 grid in main.c.")
     yield from told(turn, "plan_approval_response")
     yield [use("write_file", path="main.c", content=project.MAIN),
            use("write_file", path="Makefile", content=project.MAKEFILE)]
