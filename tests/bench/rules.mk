@@ -1,12 +1,13 @@
 # make bench [ONLY='agents watching.top'] measures; make bench-docs publishes what it last found.
 # make picture takes the picture of top.
-# make peers fetches Claude Code and Codex to measure against; make exec-peers has each land a task.
+# make peers fetches Claude Code and Codex to measure against; make exec-peers has each land a task,
+# and make mcp-peers has MCP clients lead one.
 
 PEERS ?= build/peers
 BENCH_PROGRAMS = $(patsubst tests/bench/%.c,$(BUILD)/bench/%,$(wildcard tests/bench/*.c))
 BENCH_PYTHON = MUSTER_TEST_BIN=$(BUILD)/bin MUSTER_PEERS=$(PEERS) $(PYTHON) -B
 
-.PHONY: bench bench-docs picture peers exec-peers
+.PHONY: bench bench-docs picture peers exec-peers mcp-peers
 
 $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(BUILD)/broker.a $(BUILD)/shared.a
 	@mkdir -p $(@D)
@@ -23,7 +24,7 @@ picture: all
 
 peers:
 	python3 -m venv $(PEERS)
-	$(PEERS)/bin/pip install --quiet claude-agent-sdk openai-codex-cli-bin
+	$(PEERS)/bin/pip install --quiet claude-agent-sdk openai-codex-cli-bin mcp
 
-exec-peers: all
-	PYTHONPATH=tests/e2e $(BENCH_PYTHON) tests/bench/exec_peers.py
+exec-peers mcp-peers: %-peers: all
+	PYTHONPATH=tests/e2e $(BENCH_PYTHON) tests/bench/$*_peers.py

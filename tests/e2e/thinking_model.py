@@ -131,8 +131,8 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(reply, Stall):
             self.rfile.read()
         elif isinstance(reply, Refusal):
-            error = {"type": reply.kind, "message": reply.message}
-            self._send(reply.status, {"Content-Type": "application/json", **reply.headers}, json.dumps({"error": error}))
+            error = json.dumps({"error": {"type": reply.kind, "message": reply.message}})
+            self._send(reply.status, {"Content-Type": "application/json", **reply.headers}, error)
         else:
             self._stream(api, turn, reply)
 
