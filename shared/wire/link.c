@@ -14,6 +14,7 @@ enum {
     REMOTE_PATIENCE = 6000,  // of a link that is not patient
     LOCAL_PATIENCE = 30000,  // a local broker may have a long start on a busy host
     SHORTEST_SILENCE = 4000, // that counts as a dead connection
+    LONGEST_SILENCE = 64000,
 };
 
 typedef struct {
@@ -34,6 +35,8 @@ struct Link {
     bool up, patient, was_reached, met_stranger, said_outage;
     Millis lease;
     Millis quiet_since; // when we began to wait for an answer to a ping, or for a connection
+    Millis socket_made; // so that a new socket is not blamed for the old one's silence
+    Millis tolerance;   // for silence on a socket; it grows while new ones do not help
     guint64 ping;       // the one that is unanswered, or 0
     guint timer;
 
@@ -107,6 +110,8 @@ static void on_reply(const char *topic, json_t *reply, void *data) {
 static void on_pong(json_t *result, const GError *error, void *data) {
     Link *link = data;
     link->ping = 0;
+    if (result)
+        link->tolerance = SHORTEST_SILENCE;
     Millis lease = value_int(result, "lease_ms");
     if (lease > 0 && lease != link->lease) {
         link->lease = lease;
@@ -166,6 +171,7 @@ static void on_news(SocketNews news, void *data) {
 static void reconnect(Link *link) {
     g_clear_pointer(&link->socket, socket_free);
     link->up = false;
+    link->socket_made = loop_now();
     g_autoptr(GError) error = NULL;
     link->socket = socket_connect(&(SocketSpec){.type = ZMQ_DEALER,
                                                 .endpoint = link->route->requests,
@@ -198,6 +204,15 @@ static void report_outage(Link *link) {
     link->said_outage = link->patient;
 }
 
+// TCP can take many minutes to notice a cut. But the line may only be slow, so each new socket gets
+// more time than the last.
+static void replace_silent_socket(Link *link) {
+    if (loop_now() - MAX(link->quiet_since, link->socket_made) < link->tolerance)
+        return;
+    link->tolerance = MIN(2 * link->tolerance, LONGEST_SILENCE);
+    reconnect(link);
+}
+
 static gboolean on_tick(void *data) {
     Link *link = data;
     link->timer = 0;
@@ -214,8 +229,8 @@ static gboolean on_tick(void *data) {
     Millis silence = loop_now() - link->quiet_since;
     if (silence >= (link->route->invite ? REMOTE_PATIENCE : LOCAL_PATIENCE))
         report_outage(link);
-    if (link->up && silence >= SHORTEST_SILENCE && link->route->invite)
-        reconnect(link);
+    if (link->route->invite)
+        replace_silent_socket(link);
     else if (!link->up && silence >= RESTART_GRACE)
         start_local_broker(link);
     return G_SOURCE_REMOVE;
@@ -325,7 +340,8 @@ Link *link_open(GCancellable *cancel, GError **error) {
     *link = (Link){.route = route,
                    .token = text_random_token(),
                    .lease = SECONDS(10),
-                   .quiet_since = loop_now()};
+                   .quiet_since = loop_now(),
+                   .tolerance = SHORTEST_SILENCE};
     reconnect(link);
     return link_do(link, OP_PING, NULL, cancel, error) ? g_steal_pointer(&link) : NULL;
 }
