@@ -53,17 +53,18 @@ static bool check_prefix(const char *text, GError **error) {
                      "where the broker is, and copy all that it prints.");
 }
 
-static bool is_whole(const guint8 *bytes, size_t size) {
+// Whether the last count bytes are the start of the checksum of the others.
+static bool ends_in_checksum(const guint8 *bytes, size_t size, size_t count) {
     guint8 digest[SHA256_SIZE];
-    if (size <= KEYS_SIZE + CHECKSUM_SIZE)
+    if (size <= KEYS_SIZE + count)
         return false;
-    digest_of(bytes, size - CHECKSUM_SIZE, digest);
-    return memcmp(digest, bytes + size - CHECKSUM_SIZE, CHECKSUM_SIZE) == 0;
+    digest_of(bytes, size - count, digest);
+    return memcmp(digest, bytes + size - count, count) == 0;
 }
 
 // A whole invite ends in a port and then the checksum, even when a character in it is wrong.
 static bool looks_cut_off(const guint8 *bytes, size_t size) {
-    if (size <= KEYS_SIZE + CHECKSUM_SIZE)
+    if (size <= KEYS_SIZE + CHECKSUM_SIZE || ends_in_checksum(bytes, size, CHECKSUM_SIZE - 1))
         return true;
     g_autofree char *endpoint = g_utf8_make_valid((const char *)bytes + KEYS_SIZE,
                                                   (gssize)(size - KEYS_SIZE - CHECKSUM_SIZE));
@@ -84,7 +85,7 @@ Invite *invite_parse(const char *text, GError **error) {
     gsize size = 0;
     g_autofree guint8 *bytes =
         g_base64_decode(g_strdelimit(g_strdelimit(joined->str, "-", '+'), "_", '/'), &size);
-    if (!is_whole(bytes, size)) {
+    if (!ends_in_checksum(bytes, size, CHECKSUM_SIZE)) {
         error_set(error, ERR_INVALID, "The invite is %s. Copy it again, whole.",
                   looks_cut_off(bytes, size) ? "cut off" : "mistyped: its checksum is wrong");
         return NULL;
