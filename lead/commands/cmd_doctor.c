@@ -5,11 +5,10 @@
 #include "lead/launch/remote.h"
 #include "lead/show/show.h"
 #include "model/model.h"
+#include "workspace/git.h"
 #include "workspace/shell.h"
 
 #include <stdio.h>
-
-#define OLDEST_GIT "2.38"
 
 enum { PROBE_SECONDS = 30, MODEL_SECONDS = 90 };
 
@@ -33,15 +32,8 @@ static char *check_broker(Doctor *doctor, GError **error) {
 }
 
 static char *check_git(Doctor *doctor, GError **error) {
-    ChildSpec spec = {
-        .argv = ARGV("git", "version"), .life = CHILD_PLAIN, .timeout = SECONDS(PROBE_SECONDS)};
-    g_autoptr(Child) git = child_run(&spec, doctor->cancel, NULL);
-    const char *found = git ? g_strstrip(git->output->str) : "no git in PATH";
-    const char *number = strpbrk(found, G_CSET_DIGITS);
-    if (git && git->status == 0 && number && strverscmp(number, OLDEST_GIT) >= 0)
-        return g_strdup(found);
-    error_set(error, ERR_FAILED, "Found %s. Install git " OLDEST_GIT " or later.", found);
-    return NULL;
+    return git_check_version(doctor->cancel, error) ? g_strdup("is installed, and new enough")
+                                                    : NULL;
 }
 
 static char *check_sandbox(Doctor *doctor, GError **error) {

@@ -2,7 +2,6 @@
 #include "base/text.h"
 #include "lead/command.h"
 #include "lead/launch/keys.h"
-#include "lead/show/show.h"
 
 static bool run_invite(Invocation *invocation, GError **error) {
     const char *role = value_text_or(invocation->options, "role", "teammate");
@@ -14,11 +13,7 @@ static bool run_invite(Invocation *invocation, GError **error) {
         return false;
     g_autofree char *text = invite_format(invite);
     g_autoptr(json_t) made = json_pack("{ss ss ss}", "id", id, "role", role, "invite", text);
-    if (invocation->json)
-        print_json(made);
-    else
-        puts(text);
-    return true;
+    return command_print(invocation, made, g_strconcat(text, "\n", NULL));
 }
 
 static char *show_keys(const json_t *keys) {
@@ -34,16 +29,9 @@ static char *show_keys(const json_t *keys) {
 }
 
 static bool run_keys(Invocation *invocation, GError **error) {
-    g_autoptr(json_t) result =
-        link_call(invocation->link, OP_KEY_LIST, NULL, invocation->cancel, error);
-    if (!result)
-        return false;
-    g_autofree char *text = show_keys(value_get(result, "keys"));
-    if (invocation->json)
-        print_json(value_get(result, "keys"));
-    else
-        print_text(text);
-    return true;
+    g_autoptr(json_t) result = command_call(invocation, OP_KEY_LIST, NULL, error);
+    const json_t *keys = value_get(result, "keys");
+    return result && command_print(invocation, keys, show_keys(keys));
 }
 
 static bool run_revoke(Invocation *invocation, GError **error) {
@@ -51,9 +39,7 @@ static bool run_revoke(Invocation *invocation, GError **error) {
     if (!keys_revoke(invocation->link, id, invocation->cancel, error))
         return false;
     g_autoptr(json_t) revoked = json_pack("{ss}", "id", id);
-    if (invocation->json)
-        print_json(revoked);
-    return true;
+    return command_print(invocation, revoked, g_strdup_printf("Revoked key %s.\n", id));
 }
 
 static const Option invite_options[] = {
@@ -62,14 +48,13 @@ static const Option invite_options[] = {
     JSON_OPTION,
     {},
 };
-static const Option json_options[] = {JSON_OPTION, {}};
 
 const Command key_commands[] = {
     {{"invite", NULL, "Print an invite, with which another host can reach the broker",
       invite_options, SETTINGS_LINK},
      run_invite},
-    {{"keys", NULL, "List the keys of the invites", json_options, SETTINGS_LINK}, run_keys},
-    {{"keys revoke", "ID", "End a key, and cut off whoever uses it", json_options, SETTINGS_LINK},
+    {{"keys", NULL, "List the keys of the invites", only_json, SETTINGS_LINK}, run_keys},
+    {{"keys revoke", "ID", "End a key, and cut off whoever uses it", only_json, SETTINGS_LINK},
      run_revoke},
     {},
 };
