@@ -78,7 +78,7 @@ unit: $(UNIT_TESTS)
 	@for test in $^; do echo $$test; G_SLICE=always-malloc $$test --quiet || exit; done
 
 e2e: all
-	MUSTER_TEST_BIN=$(BUILD)/bin $(PYTHON) -m pytest -p no:cacheprovider -q tests/e2e $(PYTEST_FLAGS)
+	MUSTER_TEST_BIN=$(BUILD)/bin $(PYTHON) -m pytest -p no:cacheprovider -q -rfEs tests/e2e $(PYTEST_FLAGS)
 
 soak: all
 	MUSTER_TEST_BIN=$(BUILD)/bin $(PYTHON) -m pytest -p no:cacheprovider -q -s tests/e2e/slow_soak.py

@@ -45,5 +45,5 @@ deb: all
 	deploy/debian/pack $(BUILD)/deb $(BUILD)
 
 test-compose test-deploy: test-%: all
-	MUSTER_TEST_BIN=$(BUILD)/bin $(PYTHON) -m pytest -p no:cacheprovider -q -rs \
-	    tests/e2e/slow_$*.py $(PYTEST_FLAGS)
+	MUSTER_TEST_BIN=$(BUILD)/bin $(PYTHON) -m pytest -p no:cacheprovider -q -rfEs \
+	    tests/e2e/slow_$*.py $(PYTEST_FLAGS) -n 0

@@ -1,0 +1,55 @@
+"""Docker for the tests. No image is pulled: the bases are made with debootstrap, and kept for the next run."""
+
+import hashlib
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from other_hosts import program
+
+SOURCE = Path(__file__).resolve().parents[2]
+INSTALL_PACKAGES = SOURCE / "deploy/install-packages"
+ENV = {"PATH": "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin", "LANG": "C.UTF-8",
+       **{name: value for name, value in os.environ.items() if name == "HOME" or name.startswith("DOCKER_")}}
+
+
+def run(*argv, env=None, timeout=900, **options):
+    done = subprocess.run([str(word) for word in argv], env={**ENV, **(env or {})}, capture_output=True, text=True,
+                          timeout=timeout, **options)
+    assert done.returncode == 0, f"{argv} exited with {done.returncode}:\n{done.stdout[-3000:]}{done.stderr[-3000:]}"
+    return done.stdout
+
+
+def succeeds(*argv):
+    return shutil.which(argv[0], path=ENV["PATH"]) and not subprocess.run(argv, env=ENV, capture_output=True).returncode
+
+
+def debian_image(tag, script=""):
+    """A minimal Debian in which script has run, with deploy/install-packages at hand."""
+    if not succeeds("docker", "info"):
+        pytest.skip("there is no Docker engine")
+    if succeeds("docker", "image", "inspect", tag):
+        return tag
+    if os.geteuid() != 0:
+        pytest.skip("debootstrap needs root to make the base image")
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
+        root = Path(folder, "root")
+        if not succeeds(program("debootstrap"), "--variant=minbase", "bookworm", root):
+            pytest.skip("debootstrap cannot make the base image here")
+        (root / "etc/dpkg/dpkg.cfg.d/no-sync").write_text("force-unsafe-io\n")
+        shutil.copy(INSTALL_PACKAGES, root / "tmp")
+        run("chroot", root, "sh", "-ec", f"{script}\napt-get clean; rm /tmp/install-packages")
+        run("bash", "-c", 'set -o pipefail; tar -C "$1" -c . | docker import - "$2"', "-", root, tag)
+    return tag
+
+
+def base_image():
+    """Has all that the Dockerfile would install, so that a build needs no network."""
+    sets = re.findall(r"^set_(?:build|package)\(\).*?^}", INSTALL_PACKAGES.read_text(), re.MULTILINE | re.DOTALL)
+    digest = hashlib.sha256("".join(sets).encode()).hexdigest()[:12]
+    return debian_image(f"muster-test-base:{digest}", "/tmp/install-packages package; apt-get install -y tini")
