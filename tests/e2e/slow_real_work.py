@@ -82,7 +82,7 @@ def test_ten_changes_land_on_a_copy_of_muster(team):
                (function("broken", "return missing;"), function("broken", "return 3;"), "missing"),
                *((function(f"added_{number}", f"return {number};"), None, None) for number in range(4, 11))]
 
-    assert drain(team, changes, {"check": "make"}, hosts=True, seconds=1800) in ([1, 3], [2, 3])
+    assert drain(team, changes, {"check": "make", "check_timeout": 1800}, True, 1800) in ([1, 3], [2, 3])
 
     check_each_commit(team, 10, "make -j2")
     assert "-both" in team.run(team.project / "build/bin/muster", "--version")
