@@ -115,10 +115,11 @@ json_t *on_task_release(Broker *broker, Call *call, GError **error) {
 
 json_t *on_task_save(Broker *broker, Call *call, GError **error) {
     int64_t task = arg_int(call, "task_id"), attempt = arg_int(call, "attempt");
-    // By name: a killed teammate's successor finds its work in their clone.
+    // A killed teammate's work is found in its clone, by whoever opens that next.
     if (!store_int(broker->store,
-                   "SELECT 1 FROM attempts WHERE task = ? AND attempt = ? AND owner = ?", task,
-                   attempt, call->member->name))
+                   "SELECT 1 FROM attempts WHERE task = ? AND attempt = ? AND (owner = ? OR "
+                   "outcome = 'lost')",
+                   task, attempt, call->member->name))
         return refuse(error, ERR_STALE, "That attempt at task #%" G_GINT64_FORMAT " was not yours.",
                       task);
     bool uploaded = arg(call, "pack") != NULL;

@@ -4,10 +4,11 @@
 #include "base/settings.h"
 #include "teammate/furnish.h"
 #include "teammate/land.h"
+#include "teammate/pool.h"
 #include "teammate/unfinished.h"
 #include "workspace/tree.h"
 
-enum { CLONES_PER_NAME = 100, STARTS_PER_GC = 200, TRIES = 3 };
+enum { STARTS_PER_GC = 200, TRIES = 3 };
 
 struct Desk {
     Link *link;
@@ -20,55 +21,6 @@ struct Desk {
     char *setup; // that the workspace was furnished with
     int starts;
 };
-
-// One host may work for several teams, and a lost teammate may live on beside its successor.
-static char *clone_folder(const Desk *desk, const char *name, int number, bool sha256,
-                          GError **error) {
-    g_autofree char *team = value_dump(value_get(desk->team, "id"));
-    g_autofree char *identity = g_strdup_printf("%s %d %d", team, number, sha256);
-    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
-    g_autofree char *escaped = g_uri_escape_string(name, NULL, TRUE);
-    g_autofree char *relative = g_strdup_printf("clones/%s-%.8s", escaped, hash);
-    return settings_state_path(relative, error);
-}
-
-static Clone *open_own_clone(const Desk *desk, Oid head, GError **error) {
-    for (int number = 1;; number++) {
-        g_autoptr(GError) cause = NULL;
-        g_autofree char *folder =
-            clone_folder(desk, desk->name, number, oid_is_sha256(head), &cause);
-        Clone *clone = folder ? clone_open(folder, oid_is_sha256(head), &cause) : NULL;
-        if (clone) {
-            g_autofree char *parent = g_path_get_dirname(folder);
-            clone_sweep(parent);
-            return clone;
-        }
-        if (!error_is(cause, ERR_TAKEN) || number == CLONES_PER_NAME) {
-            error_pass(error, &cause);
-            return NULL;
-        }
-    }
-}
-
-// The clone of a teammate on this host that died with the latest work on the claim's task, or NULL.
-static Clone *find_abandoned(const Desk *desk, const json_t *claim) {
-    Clone *found = NULL;
-    json_int_t saved = value_int(value_get(claim, "saved"), "attempt");
-    VALUE_EACH (note, value_get(claim, "notes")) {
-        const char *owner = value_text_or(note, "owner", desk->name);
-        if (value_int(note, "attempt") <= saved || g_str_equal(owner, desk->name))
-            continue;
-        g_autofree char *folder = clone_folder(desk, owner, 1, desk->clone->sha256, NULL);
-        g_autoptr(Clone) clone = folder && g_file_test(folder, G_FILE_TEST_IS_DIR)
-                                     ? clone_open(folder, desk->clone->sha256, NULL)
-                                     : NULL;
-        if (clone && clone->holding.task == value_int(claim, "id")) {
-            g_clear_pointer(&found, clone_free);
-            found = g_steal_pointer(&clone);
-        }
-    }
-    return found;
-}
 
 // The user's repository, if the team's code came from one that is ours to use. Otherwise NULL.
 static const char *local_project(const Desk *desk, const json_t *code) {
@@ -102,12 +54,11 @@ static bool fill_clone(Desk *desk, const json_t *code, const Project *project, G
         transport_fetch(desk->link, &desk->clone->git, head, cancel, &cause) &&
         start_from(desk, (Holding){head}, head, cancel, &cause))
         return clone_hold(desk->clone, (Holding){}, error);
-    g_autofree char *folder = g_path_get_dirname(desk->clone->root);
     if (error_is(cause, ERR_FAILED))
         g_prefix_error(&cause,
                        "Cannot fill the clone in %s. If it is damaged, as by a power cut, move "
                        "that folder away. ",
-                       folder);
+                       desk->clone->folder);
     return error_pass(error, &cause);
 }
 
@@ -134,7 +85,8 @@ static bool move_in(Desk *desk, const Checks *checks, GCancellable *cancel, GErr
         return false;
     if (!oid_is_set(head))
         return true;
-    if (!git_check_version(cancel, error) || !(desk->clone = open_own_clone(desk, head, error)))
+    if (!git_check_version(cancel, error) ||
+        !(desk->clone = pool_take(desk->link, desk->team, oid_is_sha256(head), cancel, error)))
         return false;
     for (int try = 1; try <= TRIES; try++) {
         g_autoptr(GError) cause = NULL;
@@ -230,6 +182,16 @@ static bool carry_over(Desk *desk, Oid head, Oid *files, GCancellable *cancel, G
     return merge != NULL;
 }
 
+static char *offer_saved_work(Desk *desk, const Holding *claim, GCancellable *cancel,
+                              GError **error) {
+    if (!unfinished_withdraw(desk->clone, error))
+        return NULL;
+    if (claim->attempt == 1)
+        return g_strdup("");
+    pool_rescue(desk->link, desk->clone, claim->task, cancel);
+    return unfinished_offer(desk->link, desk->clone, claim->task, cancel, error);
+}
+
 static char *begin_in_clone(Desk *desk, const json_t *claim, GCancellable *cancel, GError **error) {
     Clone *clone = desk->clone;
     Holding next = {.task = value_int(claim, "id"), .attempt = value_int(claim, "attempt")};
@@ -245,8 +207,7 @@ static char *begin_in_clone(Desk *desk, const json_t *claim, GCancellable *cance
     if (desk->starts++ % STARTS_PER_GC == 0)
         git_do(&clone->git, ARGV("gc", "--auto", "--quiet"), cancel, NULL);
 
-    g_autoptr(Clone) abandoned = find_abandoned(desk, claim);
-    g_autofree char *offer = unfinished_offer(desk->link, clone, claim, abandoned, cancel, error);
+    g_autofree char *offer = offer_saved_work(desk, &next, cancel, error);
     if (!offer || oid_equal(files, next.base))
         return g_steal_pointer(&offer);
     return g_strconcat("The changes that you made with no task are still in your files, and will "

@@ -61,7 +61,7 @@ bool unfinished_save(Link *link, Clone *clone, GCancellable *cancel, GError **er
         return false;
     if (oid_is_set(commit) &&
         !(clone->holding.task && upload(link, clone, commit, cancel, &cause))) {
-        // With no broker to ask, the next teammate of this name uploads it.
+        // With no broker to ask, the next teammate on this host uploads it.
         if (error_is_cancelled(cause) || error_is(cause, ERR_UNREACHABLE))
             return error_pass(error, &cause);
         if (!keep_here(link, clone, commit, error))
@@ -70,32 +70,14 @@ bool unfinished_save(Link *link, Clone *clone, GCancellable *cancel, GError **er
     return clone_hold(clone, (Holding){}, error);
 }
 
-typedef struct {
-    Oid commit, base;
-    json_int_t attempt;
-} Saved;
-
-static bool find_saved(Link *link, Clone *clone, const json_t *claim, Clone *abandoned,
-                       Saved *saved, GCancellable *cancel, GError **error) {
-    if (abandoned && commit_held(abandoned, &saved->commit, cancel, NULL) &&
-        oid_is_set(saved->commit)) {
-        saved->base = abandoned->holding.base;
-        saved->attempt = abandoned->holding.attempt;
-        return transport_copy(&abandoned->git, &clone->git, saved->commit, saved->base, cancel,
-                              error);
-    }
-    const json_t *upload = value_get(claim, "saved");
-    *saved = (Saved){oid_from(value_text(upload, "commit")), oid_from(value_text(upload, "base")),
-                     value_int(upload, "attempt")};
-    return !oid_is_set(saved->commit) ||
-           transport_receive(link, &clone->git, value_text(upload, "pack"), saved->commit, cancel,
-                             error);
-}
-
-static char *show_saved(Clone *clone, const Saved *saved, GCancellable *cancel, GError **error) {
+static char *show_saved(Link *link, Clone *clone, const json_t *saved, GCancellable *cancel,
+                        GError **error) {
+    Oid work = oid_from(value_text(saved, "commit")), base = oid_from(value_text(saved, "base"));
+    if (!transport_receive(link, &clone->git, value_text(saved, "pack"), work, cancel, error))
+        return NULL;
     const Git *git = &clone->git;
     Oid head = clone->holding.base, commit;
-    g_autoptr(Merge) merge = merge_trees(git, saved->base, saved->commit, head, cancel, error);
+    g_autoptr(Merge) merge = merge_trees(git, base, work, head, cancel, error);
     g_autoptr(GPtrArray) changes =
         merge ? changes_between(git, head, merge->tree, cancel, error) : NULL;
     if (!changes || changes->len == 0)
@@ -109,22 +91,24 @@ static char *show_saved(Clone *clone, const Saved *saved, GCancellable *cancel, 
     return g_strdup_printf("Your files are the team head. The unfinished work of attempt %lld, in "
                            "%s, is saved as a branch. `git show %s` prints it, and `git diff "
                            "--binary HEAD %s | git apply` brings it into your files%s.",
-                           saved->attempt, names, BRANCH, BRANCH,
+                           value_int(saved, "attempt"), names, BRANCH, BRANCH,
                            merge->conflicts->len ? ", with conflict markers to resolve" : "");
 }
 
-char *unfinished_offer(Link *link, Clone *clone, const json_t *claim, Clone *abandoned,
-                       GCancellable *cancel, GError **error) {
-    Saved saved;
+char *unfinished_offer(Link *link, Clone *clone, json_int_t task, GCancellable *cancel,
+                       GError **error) {
+    g_autoptr(json_t) detail =
+        link_call(link, OP_TASK_GET, json_pack("{sI}", "task_id", task), cancel, error);
+    if (!value_get(detail, "saved"))
+        return detail ? g_strdup("") : NULL;
     g_autoptr(GError) cause = NULL;
-    if (!clone_show_branch(clone, BRANCH, (Oid){}, error))
-        return NULL;
-    char *offer = NULL;
-    if (find_saved(link, clone, claim, abandoned, &saved, cancel, &cause))
-        offer = oid_is_set(saved.commit) ? show_saved(clone, &saved, cancel, &cause) : g_strdup("");
+    char *offer = show_saved(link, clone, value_get(detail, "saved"), cancel, &cause);
     if (offer || g_cancellable_set_error_if_cancelled(cancel, error))
         return offer;
-    log_say("The saved work on task #%lld cannot be read. %s", value_int(claim, "id"),
-            cause->message);
+    log_say("The saved work on task #%lld cannot be read. %s", task, cause->message);
     return g_strdup("An earlier attempt's work cannot be read, so start afresh.");
+}
+
+bool unfinished_withdraw(Clone *clone, GError **error) {
+    return clone_show_branch(clone, BRANCH, (Oid){}, error);
 }

@@ -8,8 +8,8 @@
 // in the clone under refs/kept. After that, the clone's files may be overwritten.
 bool unfinished_save(Link *link, Clone *clone, GCancellable *cancel, GError **error);
 
-// Shows the saved work of a claim's task in the clone, as a branch on top of the claim's head.
-// Returns what to tell the worker, or "". abandoned, which may be NULL, is a clone on this host
-// whose teammate died during the last attempt.
-char *unfinished_offer(Link *link, Clone *clone, const json_t *claim, Clone *abandoned,
-                       GCancellable *cancel, GError **error);
+// Shows a task's saved work in the clone, as a branch on top of its base. Returns what to tell the
+// worker, or "".
+char *unfinished_offer(Link *link, Clone *clone, json_int_t task, GCancellable *cancel,
+                       GError **error);
+bool unfinished_withdraw(Clone *clone, GError **error); // removes that branch

@@ -44,7 +44,8 @@ static bool prepare_view(const Clone *clone, GError **error) {
 Clone *clone_open(const char *folder, bool sha256, GError **error) {
     g_autofree char *real = path_real(folder);
     g_autoptr(Clone) clone = g_new(Clone, 1);
-    *clone = (Clone){.root = g_build_filename(real, "work", NULL),
+    *clone = (Clone){.folder = g_strdup(real),
+                     .root = g_build_filename(real, "work", NULL),
                      .objects = g_build_filename(real, "git", "objects", NULL),
                      .own_folder = g_build_filename(real, "git", NULL),
                      .view_folder = g_build_filename(real, "work", ".git", NULL),
@@ -60,6 +61,7 @@ Clone *clone_open(const char *folder, bool sha256, GError **error) {
 
 void clone_free(Clone *clone) {
     disk_close(&clone->lock);
+    g_free(clone->folder);
     g_free(clone->root);
     g_free(clone->objects);
     g_free(clone->own_folder);
@@ -72,7 +74,8 @@ void clone_seed(Clone *clone, const char *objects, Oid commit, GCancellable *can
         return;
     g_autofree char *pack = g_build_filename(clone->objects, "pack", "pack", NULL);
     g_autoptr(GString) wanted = g_string_append_c(g_string_new(commit.hex), '\n');
-    const GitCall call = {ARGV("pack-objects", "--revs", "-q", "--window=0", pack), wanted, .also_objects = objects};
+    const GitCall call = {ARGV("pack-objects", "--revs", "-q", "--window=0", pack), wanted,
+                          .also_objects = objects};
     g_autoptr(Child) child = git_call(&clone->git, &call, cancel, NULL);
 }
 
@@ -123,7 +126,8 @@ static bool store_untracked(Clone *clone, int depth, GCancellable *cancel, GErro
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < wedges->len; i++)
         index_line_add(lines, empty, wedges->pdata[i]);
-    return index_set(git, lines, cancel, error) && store_untracked(clone, depth + 1, cancel, error) &&
+    return index_set(git, lines, cancel, error) &&
+           store_untracked(clone, depth + 1, cancel, error) &&
            index_remove(git, wedges, cancel, error);
 }
 

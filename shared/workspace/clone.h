@@ -15,6 +15,7 @@ typedef struct {
 } Holding;
 
 typedef struct {
+    char *folder;
     char *root; // of the files
     char *objects;
     Git git;

@@ -7,7 +7,7 @@
 
 enum {
     PACK_COUNT_OFFSET = 8,
-    MAX_LOOSE = 100, // as git fetch does, so that small packs do not pile up
+    MAX_LOOSE = 100,           // as git fetch does, so that small packs do not pile up
     MAX_LOOSE_BYTES = 4 * MIB, // unpacking compresses everything again
     END_TURN_MS = 2000,
 };
@@ -53,7 +53,8 @@ static bool write_pack(const Git *git, Oid commit, Oid base, Fd spool, GCancella
         return true;
     if (!error_is(cause, ERR_FAILED))
         return error_pass(error, &cause);
-    return error_set(error, ERR_CONFLICT, "git holds these files to be unsafe. Fix what it names. %s", cause->message);
+    return error_set(error, ERR_CONFLICT,
+                     "git holds these files to be unsafe. Fix what it names. %s", cause->message);
 }
 
 json_t *transport_send(Link *link, const Git *git, Oid commit, Oid base, GCancellable *cancel,
@@ -97,7 +98,8 @@ static bool download(Link *link, const char *pack, Fd spool, GCancellable *cance
 static bool is_large(Fd spool) {
     guint32 count = 0;
     return lseek(spool, 0, SEEK_END) > MAX_LOOSE_BYTES ||
-           (pread(spool, &count, sizeof count, PACK_COUNT_OFFSET) > 0 && GUINT32_FROM_BE(count) > MAX_LOOSE);
+           (pread(spool, &count, sizeof count, PACK_COUNT_OFFSET) > 0 &&
+            GUINT32_FROM_BE(count) > MAX_LOOSE);
 }
 
 bool transport_receive(Link *link, const Git *git, const char *pack, Oid commit,
@@ -139,13 +141,6 @@ bool transport_fetch(Link *link, const Git *git, Oid head, GCancellable *cancel,
     return error_set(error, ERR_NOT_FOUND,
                      "The broker no longer has commit %.12s: a push has started a new history.",
                      head.hex);
-}
-
-bool transport_copy(const Git *from, const Git *to, Oid commit, Oid base, GCancellable *cancel,
-                    GError **error) {
-    g_auto(Fd) spool = open_spool(to, error);
-    return spool >= 0 && write_pack(from, commit, base, spool, cancel, error) &&
-           unpack(to, spool, false, cancel, error);
 }
 
 bool transport_ask_head(Link *link, OpCode op, Oid *head, GCancellable *cancel, GError **error) {

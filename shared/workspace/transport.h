@@ -17,10 +17,6 @@ bool transport_receive(Link *link, const Git *git, const char *pack, Oid commit,
 // Receives the team's history as far as head.
 bool transport_fetch(Link *link, const Git *git, Oid head, GCancellable *cancel, GError **error);
 
-// Brings what commit adds to base from one git folder on this host to another.
-bool transport_copy(const Git *from, const Git *to, Oid commit, Oid base, GCancellable *cancel,
-                    GError **error);
-
 // Sets *head to the team head, or to none. op is code.head or code.take_turn.
 bool transport_ask_head(Link *link, OpCode op, Oid *head, GCancellable *cancel, GError **error);
 

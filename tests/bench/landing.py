@@ -39,12 +39,12 @@ def seconds(action, *arguments, **options):
 
 
 def measure_start(team):
-    names = (f"new{number}" for number in itertools.count())
+    names, started = (f"new{number}" for number in itertools.count()), []
 
     def teammate():
         process = team.teammate(next(names), "--idle-timeout", "0")
         until(lambda: "joined" in process.out.read_text(), "the teammate to be ready", 300, lambda: time.sleep(0.005))
-        process.terminate()
+        started.append(process)  # it stays, so that the next one needs a new clone
 
     def settled(action):
         team.run("sync", "-f", team.root, timeout=300)
@@ -53,13 +53,16 @@ def measure_start(team):
     found = alternate({"Muster": lambda: settled(teammate),
                        "git clone": lambda: settled(lambda: team.git("clone", "-q", ".", team.root / next(names),
                                                                      timeout=300))}, CLONE_ROUNDS)
+    for process in started:
+        process.terminate()
+        process.wait()
     report("A new local teammate is ready, 50,000 files", "s", found.pop("Muster"), found, at_most(1.5, times=True))
 
 
 def measure_landing(team, tap):
     author, reader = sorted(team.root.glob("new*"))[:2]
     team.git("remote", "set-url", "origin", author, cwd=reader)
-    alice, client = team.puppet("new0", "--idle-timeout", "0", env=tap.env), team.client()
+    alice, client = team.puppet("alice", "--idle-timeout", "0", env=tap.env), team.client()
     numbers, moved, pulls = itertools.count(1, 997), [], []
 
     def muster():

@@ -140,21 +140,23 @@ def test_a_stopped_teammates_work_is_offered_to_a_claimant_on_another_host(team)
     assert (read(team, "a.txt"), read(team, "b.bin")) == ("moved on\n", "half\0done")
 
 
-@pytest.mark.parametrize("successor", ["alice", "bob"])
-def test_a_killed_teammates_work_is_found_in_its_clone(team, successor):
+@pytest.mark.parametrize("heir_is_there", [False, True])
+def test_a_killed_teammates_work_is_found_in_its_clone(team, heir_is_there):
     team.broker("--lease", "1")
     configure(team)
     team.add("Write b")
     alice = team.puppet("alice")
     alice.runs("echo half > b.txt")
+    if heir_is_there:
+        heir = team.puppet("bob")
+        team.wait_for_member("bob", "idle")
     alice.process.kill()
-    team.wait_for(1, "pending")
+    if not heir_is_there:
+        team.wait_for(1, "pending")
+        heir = team.puppet("alice")
 
-    heir = team.puppet(successor)
-
-    assert APPLY_SAVED in heir.asks().new
+    assert APPLY_SAVED in heir.asks().new and "muster task diff 1" in notes(team, 1)
     assert heir.runs(f"ls; {APPLY_SAVED}; cat b.txt") == "a.txt\nhalf"
-    assert successor == "bob" or "muster task diff 1" in notes(team, 1)
 
 
 def test_a_failed_attempt_leaves_nothing_in_the_next_task_but_ignored_files(team):
@@ -272,6 +274,7 @@ def test_setup_runs_once_in_place_of_borrowing_and_what_it_makes_stays(team):
         team.add(f"Look {task}")
         team.muster("run", "--teammates", "1", "--exec", "ls node_modules | cat - unignored > seen-$MUSTER_TASK_ID")
         assert read(team, f"seen-{task}") == "ran\n"
+    assert len(list((team.state / "clones").iterdir())) == 1
     assert "unignored" not in team_files(team) and read(team, "a.txt") == "a\n"
 
 
