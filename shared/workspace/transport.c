@@ -1,6 +1,7 @@
 #include "workspace/transport.h"
 
 #include "base/text.h"
+#include "workspace/splice.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -9,6 +10,7 @@ enum {
     PACK_COUNT_OFFSET = 8,
     MAX_LOOSE = 100,           // as git fetch does, so that small packs do not pile up
     MAX_LOOSE_BYTES = 4 * MIB, // unpacking compresses everything again
+    MAX_SPLICED = 64,
     END_TURN_MS = 2000,
 };
 
@@ -121,6 +123,26 @@ bool transport_receive(Link *link, const Git *git, const char *pack, Oid commit,
                      commit.hex, cause->message);
 }
 
+// Receives the small packs of moves, from first on and as far as head, as one. Returns how many, or
+// 0 if they are to be taken singly, which also says what is wrong with one.
+static size_t receive_together(Link *link, const Git *git, const json_t *moves, size_t first,
+                               Oid head, GCancellable *cancel) {
+    g_autoptr(GPtrArray) packs = g_ptr_array_new();
+    Oid last = {};
+    while (packs->len < MAX_SPLICED && !oid_equal(last, head)) {
+        const json_t *move = json_array_get(moves, first + packs->len);
+        if (value_int(move, "chunks") != 1 || !value_text(move, "base"))
+            break;
+        g_ptr_array_add(packs, (char *)value_text(move, "pack"));
+        last = oid_from(value_text(move, "commit"));
+    }
+    GChecksumType hash = oid_is_sha256(head) ? G_CHECKSUM_SHA256 : G_CHECKSUM_SHA1;
+    g_auto(Fd) spool = packs->len > 1 ? open_spool(git, NULL) : -1;
+    bool received = spool >= 0 && splice_packs(link, packs, hash, spool, cancel, NULL) &&
+                    unpack(git, spool, false, cancel, NULL) && commit_exists(git, last, cancel);
+    return received ? packs->len : 0;
+}
+
 bool transport_fetch(Link *link, const Git *git, Oid head, GCancellable *cancel, GError **error) {
     if (commit_exists(git, head, cancel))
         return true;
@@ -131,9 +153,13 @@ bool transport_fetch(Link *link, const Git *git, Oid head, GCancellable *cancel,
         link_collect(link, OP_CODE_COMMITS, args, "commits", "commit", cancel, error);
     if (!moves)
         return false;
-    VALUE_EACH (move, moves) {
+    for (size_t next = 0; next < json_array_size(moves);) {
+        size_t received = receive_together(link, git, moves, next, head, cancel);
+        next += MAX(received, 1);
+        const json_t *move = json_array_get(moves, next - 1);
         Oid commit = oid_from(value_text(move, "commit"));
-        if (!transport_receive(link, git, value_text(move, "pack"), commit, cancel, error))
+        if (!received &&
+            !transport_receive(link, git, value_text(move, "pack"), commit, cancel, error))
             return false;
         if (oid_equal(commit, head))
             return git_write_file(git, FETCHED, head.hex, error);

@@ -1,0 +1,11 @@
+// workspace/splice.h: makes one pack of many small ones, so that catching up with a busy team
+// takes one round trip and one run of git.
+#pragma once
+
+#include "base/disk.h"
+#include "wire/link.h"
+
+// Downloads the packs, each of one chunk, and writes all their objects to spool as a thin pack. It
+// may hold an object twice.
+bool splice_packs(Link *link, const GPtrArray *names, GChecksumType hash, Fd spool,
+                  GCancellable *cancel, GError **error);
