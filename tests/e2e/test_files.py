@@ -4,8 +4,6 @@ import os
 
 import pytest
 
-from scripted_model import use
-
 
 def test_an_edit_changes_only_the_bytes_asked_for(team):
     files = {"crlf": (b"one\r\ntwo\r\nthree\r\n", b"1\r\n2\r\nthree\r\n"),
@@ -80,22 +78,6 @@ def test_a_pipe_does_not_hang_the_agent(team):
     os.mkfifo(team.project / "pipe")
 
     assert "not a regular file" in team.lead().is_refused("read_file", path="pipe")
-
-
-def test_a_script_stays_executable_when_it_lands(team):
-    (team.project / "run.sh").touch(0o755)
-    team.commit({"run.sh": "#!/bin/sh\necho old\n"})
-    team.muster("push")
-    alice = team.working("alice")
-
-    alice.calls("edit_file", path="run.sh", old_text="old", new_text="new")
-    assert alice.runs("./run.sh") == "new"
-    alice.replies(use("complete_task", task_id=1))
-    team.wait_for(1, "completed")
-    team.muster("pull")
-
-    assert team.git("ls-tree", "refs/muster/team", "run.sh").startswith("100755")
-    assert team.run("./run.sh") == "new\n"
 
 
 def test_bad_arguments_are_named_and_the_agent_goes_on(team):

@@ -115,6 +115,21 @@ def test_a_message_past_the_limit_is_refused_whole(team):
     assert letters(alice.does(use("read_inbox"))) == []
 
 
+def test_a_run_ends_although_the_lead_and_a_teammate_always_reply(team):
+    def polite(turn):
+        if turn.agent == "lead":
+            yield use("spawn_teammate", name="alice", role="coder")
+        while True:
+            yield use("send_message", to="alice" if turn.agent == "lead" else "lead", content="Thanks!")
+            yield say("Thanked.")
+
+    team.model.scripts = {"*": polite}
+
+    team.muster("-p", "Go")
+
+    assert 20 < len(team.model.turns) < 150
+
+
 def test_two_agents_cannot_thank_each_other_for_ever(team):
     stopped = threading.Event()
 

@@ -1,5 +1,6 @@
 """bash returns when its shell does, with bounded output, and leaves nothing behind."""
 
+import json
 import re
 
 import pytest
@@ -52,6 +53,9 @@ def test_long_output_keeps_its_ends_and_is_cut_between_characters(team):
         result = lead.runs(f"printf 'head{padding}'; yes 😀 | head -n 100000 | tr -d '\\n'; printf '{padding}tail'")
         assert result.startswith("head") and result.endswith("tail")
         assert result.count("bytes cut") == 1 and "\ufffd" not in result
+
+    [history] = team.state.glob("history/lead/*.jsonl")
+    assert len([json.loads(line) for line in history.read_text(encoding="utf-8").splitlines()]) > 8
 
 
 def test_a_background_command_runs_until_the_task_ends(team, sandbox):
