@@ -9,6 +9,7 @@ static const char *const paths[] = {"src", "src/a", "src/b", "docs"};
 void client_clear(Process *process) {
     json_decref(process->request);
     json_decref(process->claim);
+    json_decref(process->former_claim);
     json_decref(process->next);
     g_free(process->session);
     g_queue_clear(&process->inbox.owed);
@@ -101,13 +102,15 @@ static void land(World *world, Process *process, json_t *which) {
 
 static void decide_with_task(World *world, Process *process) {
     int roll = world->healing ? 0 : pick(world, 100);
+    bool confused = roll > 0 && process->former_claim && chance(world, 0.1);
+    json_t *claim = confused ? process->former_claim : process->claim;
     g_autoptr(json_t) which =
-        json_pack("{sO sO ss ss}", "task_id", value_get(process->claim, "id"), "attempt",
-                  value_get(process->claim, "attempt"), "reason", "No", "note", "Later");
-    if (roll < 35)
+        json_pack("{sO sO ss ss}", "task_id", value_get(claim, "id"), "attempt",
+                  value_get(claim, "attempt"), "reason", "No", "note", "Later");
+    if (roll < 25)
         land(world, process, json_incref(which));
     else if (roll < 45)
-        ASK(roll < 38 ? "task.fail" : "task.release", "O", which);
+        ASK(roll < 28 ? "task.fail" : "task.release", "O", which);
     else if (roll < 65)
         ASK(roll < 60 ? "lock.acquire" : "lock.release", "{ss}", "resource", paths[roll % 4]);
     else if (roll < 75)
@@ -131,7 +134,8 @@ void client_decide(World *world, Process *process) {
         push_first_code(process);
     else if (!process->name)
         decide_as_user(world, process);
-    else if (!process->session && chance(world, 0.2))
+    else if (!process->session &&
+             chance(world, process->counter < 3 || world->healing ? 0.5 : 0.003))
         ASK("member.join", "{ss si sb ss*}", "name", process->name, "pid", process->pid,
             "require_plan", process->require_plan, "role", process->name[0] < 'c' ? "coder" : NULL);
     else if (!process->session)
@@ -147,7 +151,10 @@ void client_decide(World *world, Process *process) {
 }
 
 static void believe(Process *process, json_t *claim) {
-    json_decref(process->claim);
+    if (process->claim) {
+        json_decref(process->former_claim);
+        process->former_claim = process->claim;
+    }
     process->claim = json_incref(claim);
 }
 

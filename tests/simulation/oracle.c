@@ -114,9 +114,10 @@ static void see_end(World *world, Task *task, const json_t *event, const char *s
                 value_int(event, "attempt") == task->attempt,
             "An attempt that was not the current one has ended.");
     task->status = status;
+    g_autofree char *attempt = attempt_name(event, "task");
+    json_object_set(world->oracle->facts, attempt, json_true()); // a lost owner's may end twice
     if (!is(task, "completed"))
         return;
-    g_autofree char *attempt = attempt_name(event, "task");
     happens_once(world, "completing", attempt);
     const Process *owner = member_called(world, task->owner);
     REQUIRE(world, !owner || !owner->require_plan || task->plan_approved,
@@ -189,6 +190,8 @@ static void see_first_reply(World *world, const json_t *request, const json_t *r
         has_happened(world, op, value_text(request, "id"));
     else if (g_str_equal(op, "task.complete"))
         has_happened(world, "completing", attempt);
+    else if (g_str_equal(op, "task.fail") || g_str_equal(op, "task.release"))
+        REQUIRE(world, value_get(world->oracle->facts, attempt), "The wrong attempt has ended.");
     world->oracle->model_calls += g_str_equal(op, "ledger.record");
 }
 

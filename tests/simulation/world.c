@@ -7,9 +7,9 @@
 
 #include <glib/gstdio.h>
 
-enum { HEALING_STEPS = 200000, LARGEST_PASS = 6, HEARTBEAT = 3000, RESEND_AFTER = 4000 };
+enum { HEALING_STEPS = 200000, LARGEST_PASS = 6, HEARTBEAT = 3000, RESEND_AFTER = 1500 };
 
-static const Timeouts timeouts = {.lease = 10000, .shutdown = 15000, .plan = 40000};
+static const Timeouts timeouts = {.lease = 7000, .shutdown = 15000, .plan = 40000};
 
 int pick(World *world, int count) { return g_rand_int_range(world->random, 0, count); }
 
@@ -113,7 +113,7 @@ static void run_process(World *world, Process *process) {
 
 static void inject(World *world, Tally *tally) {
     static const int odds[N_FAULTS] = {
-        [FAULT_LOST] = 35,   [FAULT_REPEATED] = 45, [FAULT_KILLED] = 5, [FAULT_FROZEN] = 7,
+        [FAULT_LOST] = 30,   [FAULT_REPEATED] = 45, [FAULT_KILLED] = 3, [FAULT_FROZEN] = 14,
         [FAULT_RESTART] = 2, [FAULT_DISK] = 5,      [FAULT_CLOCK] = 1};
     Fault fault = 0;
     for (int roll = pick(world, 100); roll >= odds[fault]; fault++)

@@ -25,7 +25,7 @@ typedef struct {
 
     // What it believes.
     char *session;
-    json_t *claim;
+    json_t *claim, *former_claim;
     json_t *next; // [op, args] of a request that must come next
     Inbox inbox;
 } Process;
