@@ -26,7 +26,13 @@ int64_t mail_post(Broker *broker, const char *from, const char *to, const char *
 }
 
 static bool has_room(Broker *broker, const char *name, GError **error) {
-    return store_int(broker->store, "SELECT count(*) FROM mail WHERE recipient = ?", name) <
+    // Ids that lie close together spare the count.
+    int64_t span = store_int(broker->store,
+                             "SELECT (SELECT max(id) FROM mail WHERE recipient = ?1) -"
+                             " (SELECT min(id) FROM mail WHERE recipient = ?1) + 1",
+                             name);
+    return span < LIMIT_INBOX ||
+           store_int(broker->store, "SELECT count(*) FROM mail WHERE recipient = ?", name) <
                LIMIT_INBOX ||
            error_set(error, ERR_LIMIT,
                      "%s has %d unread messages, which is the limit. Wait until it has read them.",

@@ -1,8 +1,10 @@
 #include "broker/schema.h"
 
+#include "base/disk.h"
 #include "wire/limits.h"
 #include "wire/route.h"
 
+#include <fcntl.h>
 #include <glib/gstdio.h>
 
 enum { CHECKED_SIZE = 16 * MIB }; // reading all of a larger file would hold up every start
@@ -80,9 +82,12 @@ static bool back_up(sqlite3 *db, const char *path, int64_t format, GError **erro
     char *sql = sqlite3_mprintf("VACUUM INTO %Q", copy);
     int outcome = sqlite3_exec(db, sql, NULL, NULL, NULL);
     sqlite3_free(sql);
-    return outcome == SQLITE_OK ||
-           error_set(error, ERR_STORAGE, "Cannot copy the database to %s before its upgrade: %s.",
-                     copy, sqlite3_errmsg(db));
+    if (outcome != SQLITE_OK)
+        return error_set(error, ERR_STORAGE,
+                         "Cannot copy the database to %s before its upgrade: %s.", copy,
+                         sqlite3_errmsg(db));
+    g_auto(Fd) file = open(copy, O_RDONLY | O_CLOEXEC); // VACUUM INTO does not sync
+    return (file >= 0 && fsync(file) == 0) || error_from_errno(error, "Cannot write %s", copy);
 }
 
 // All of the steps, or none.
@@ -126,4 +131,9 @@ bool schema_migrate(sqlite3 *db, const char *path, const char *const *steps, GEr
 
 bool schema_prepare(sqlite3 *db, const char *path, GError **error) {
     return schema_migrate(db, path, schema_steps, error);
+}
+
+void schema_touch(sqlite3 *db) {
+    g_autofree char *sql = g_strdup_printf("PRAGMA application_id = %d", BROKER_DATABASE_ID);
+    sqlite3_exec(db, sql, NULL, NULL, NULL);
 }

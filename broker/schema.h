@@ -14,4 +14,6 @@ bool schema_migrate(sqlite3 *db, const char *path, const char *const *steps, GEr
 // Reads all of a copy of the backup called name, and fails unless this release can use it.
 bool schema_check_backup(const char *path, const char *name, GError **error);
 
+void schema_touch(sqlite3 *db); // a write that changes nothing
+
 extern const char *const schema_steps[];

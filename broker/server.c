@@ -81,6 +81,12 @@ static void refuse_parts(Server *server, Bytes address) {
     sockets_send(server->router, address, reply);
 }
 
+// NULL for the local socket. A message that says nothing of its handshake gets a key of nobody's.
+static const char *key_of(zmq_msg_t *body) {
+    const char *key = zmq_msg_gets(body, "User-Id");
+    return key || zmq_msg_gets(body, "Socket-Type") ? key : "";
+}
+
 // Reads one message into body. request->address stays NULL if it was no request.
 static bool receive(Server *server, zmq_msg_t *body, Incoming *request) {
     void *router = zsock_resolve(server->router);
@@ -100,7 +106,7 @@ static bool receive(Server *server, zmq_msg_t *body, Incoming *request) {
         *request = (Incoming){0};
     } else {
         *request = (Incoming){.address = g_bytes_new(address, size),
-                              .public_key = zmq_msg_gets(body, "User-Id"),
+                              .public_key = key_of(body),
                               .frame = {zmq_msg_data(body), zmq_msg_size(body)}};
     }
     return true;

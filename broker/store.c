@@ -60,8 +60,13 @@ bool store_commit(Store *store, GError **error) {
     store_run(store, "COMMIT");
     if (!store->error)
         return true;
+    // What could not be synced is still in the log, where the next start would find it. Another
+    // write takes its place there, whether or not that one can be synced.
+    bool unsynced = sqlite3_extended_errcode(store->db) == SQLITE_IOERR_FSYNC;
     if (!sqlite3_get_autocommit(store->db))
         sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
+    if (unsynced)
+        schema_touch(store->db);
     return error_pass(error, &store->error);
 }
 

@@ -4,7 +4,6 @@
 #include "base/log.h"
 #include "base/secrets.h"
 #include "lead/command.h"
-#include "lead/show/show.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -15,8 +14,7 @@
 static bool download(Invocation *invocation, Fd file, const char *path, GError **error) {
     for (json_int_t index = 0;; index++) {
         g_autoptr(json_t) chunk =
-            link_call(invocation->link, OP_BROKER_BACKUP, json_pack("{sI}", "index", index),
-                      invocation->cancel, error);
+            command_call(invocation, OP_BROKER_BACKUP, json_pack("{sI}", "index", index), error);
         if (!chunk)
             return false;
         json_t *data = value_get(chunk, "data");
@@ -67,13 +65,11 @@ static bool run_backup(Invocation *invocation, GError **error) {
     json_int_t bytes = lseek(file, 0, SEEK_END);
     g_autoptr(json_t) made = json_pack("{so sI}", "file", value_from_text(path), "bytes", bytes);
     g_autofree char *size = g_format_size(bytes);
-    g_autofree char *text = g_strdup_printf(
-        "Saved %s (%s). It holds the team's code, mail and keys: keep it private.\n", path, size);
-    if (invocation->json)
-        print_json(made);
-    else
-        print_text(text);
-    return true;
+    return command_print(
+        invocation, made,
+        g_strdup_printf(
+            "Saved %s (%s). It holds the team's code, mail and keys: keep it private.\n", path,
+            size));
 }
 
 static bool broker_is_running(void) {
@@ -126,11 +122,9 @@ static bool run_restore(Invocation *invocation, GError **error) {
     return true;
 }
 
-static const Option backup_options[] = {JSON_OPTION, {}};
-
 const Command backup_commands[] = {
-    {{"backup", "FILE", "Save the broker's whole state, while the team goes on working",
-      backup_options, SETTINGS_LINK},
+    {{"backup", "FILE", "Save the broker's whole state, while the team goes on working", only_json,
+      SETTINGS_LINK},
      run_backup},
     {{"restore", "FILE", "Put a backup in the place of the state, with the broker stopped", NULL,
       SETTINGS_STATE},

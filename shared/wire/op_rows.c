@@ -1,19 +1,23 @@
-// The op table. Shapes that several results share are named in angle brackets:
-//
-// <task>    {id, subject, description, status, owner, blocked_by, waiting_on, priority, attempts,
-//           result, role, assignee, check, created_at, started_at, ended_at, commit}
-// <detail>  a <task> with notes: [{attempt, owner, outcome, note, started_at, ended_at}],
-//           blockers: [{id, subject, status, result}], dependants: [id], files: [path], and
-//           saved: {attempt, commit, base, pack} or null
-// <claim>   a <detail> with attempt, head (the team head or null) and settings (as in <team>)
-// <member>  {name, role, status, host, pid, task, model, activity, progress, progress_note,
-//           reason, cause, joined_at}
-// <request> {id, kind, from, to, status, task, text, note, previous, created_at, settled_at}
-// <mail>    {id, type, from, content, time}, and request_id, task, attempt, force, approve or
-//           status where they apply
-// <team>    {id, name, settings: {check, setup, check_timeout, recheck, plan_approver}}
-// <usage>   {calls, input, cache_read, cache_write, output, tokens, usd, unpriced}
+// The op table, and the shapes that several of its results share.
 #include "wire/ops.h"
+
+const Shape wire_shapes[] = {
+    {"task", "{id, subject, description, status, owner, blocked_by, waiting_on, priority, "
+             "attempts, result, role, assignee, check, created_at, started_at, ended_at, commit}"},
+    {"detail", "<task> and {notes: [{attempt, owner, outcome, note, started_at, ended_at}], "
+               "blockers: [{id, subject, status, result}], dependants: [id], files: [path], saved: "
+               "{attempt, commit, base, pack} or null}"},
+    {"claim", "<detail> and {attempt, head, settings}"},
+    {"member", "{name, role, status, host, pid, task, model, activity, progress, progress_note, "
+               "reason, cause, joined_at}"},
+    {"request", "{id, kind, from, to, status, task, attempt, force, text, note, previous, "
+                "created_at, settled_at}"},
+    {"mail",
+     "{id, type, from, content, time, request_id?, task?, attempt?, force?, approve?, status?}"},
+    {"team", "{id, name, settings: {check, setup, check_timeout, recheck, plan_approver}}"},
+    {"usage", "{calls, input, cache_read, cache_write, output, tokens, usd, unpriced}"},
+    {},
+};
 
 const Op wire_ops[N_OPS] = {
     [OP_PING] = {.name = "ping",

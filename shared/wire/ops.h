@@ -134,6 +134,12 @@ typedef enum {
 
 extern const Op wire_ops[N_OPS];
 
+typedef struct {
+    const char *name, *fields; // a result says <name>
+} Shape;
+
+extern const Shape wire_shapes[]; // ends in one with no name
+
 const Op *op_named(const char *name); // or NULL
 
 // Checks that args has what the op needs, each of its type and within its limit.

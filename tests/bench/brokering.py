@@ -9,6 +9,7 @@ from pathlib import Path
 
 from measure import alternate, at_least, at_most, benchmark, cpu_seconds, installed, report, scratch_team
 from rig import BIN, until
+from wire import BrokerError
 
 LOAD = BIN.parent / "bench" / "load"
 CLIENTS, SECONDS, ROUNDS = 64, 1.5, 5
@@ -152,3 +153,43 @@ def lost_teammate():
             team.wait_for_event("task.claimed", task=task, attempt=2)
             delays.append(team.client().call("task.get", task_id=task)["started_at"] / 1000 - killed)
     report("A killed teammate's task is claimed again, with a lease of 2 s", "s", delays, goal=at_most(lease + 1))
+
+
+def add_descriptions(client, size):
+    for _ in range(20):
+        client.call("task.add", subject="Work", description="x" * 25 * size)
+
+
+def import_chain(client, size):
+    rows = [{"subject": f"Step {n}", "blocked_by": [n - 1] if n else []} for n in range(size)]
+    client.call("task.import", tasks=rows)
+    with contextlib.suppress(BrokerError):
+        client.call("task.update", task_id=1, blocked_by=[size])
+        raise AssertionError("a cycle was taken")
+
+
+def fill_inbox(client, size):
+    for _ in range(size // 100):
+        for request in [client.send(client.request("mail.send", to="lead", content="Done")) for _ in range(100)]:
+            client.result_of(request)
+
+
+def upload_pack(client, size):
+    for index in range(size // 100):
+        client.call("pack.put", pack="p", index=index, data=bytes(256 * 1024))
+
+
+@benchmark
+def ten_times_the_size():
+    def cost(work, size):
+        with scratch_team() as team:
+            broker, client = team.broker(), team.client()
+            used = cpu_seconds(broker.pid)
+            work(client, size)
+            return 1000 * (cpu_seconds(broker.pid) - used)
+
+    for work, what in ((add_descriptions, "20 descriptions of 250 KB"), (import_chain, "A chain of 10,000 tasks"),
+                       (fill_inbox, "An inbox of 10,000 messages"), (upload_pack, "A pack of 25 MiB")):
+        costs = alternate({"large": lambda: cost(work, 10_000), "small": lambda: cost(work, 1000)}, 3)
+        report(f"{what}: the broker's processor time", "ms", costs["large"], {"A tenth of that": costs["small"]},
+               at_most(12, times=True))

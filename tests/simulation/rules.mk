@@ -1,9 +1,9 @@
 # make simulate [STEPS=N] [SEED=N] runs the broker's rules against seeded clients and faults.
-# make unit runs a short one.
+# make unit runs a short one. make valgrind runs one under memcheck, and then a real broker.
 
 STEPS ?= 1000000
 
-.PHONY: simulate simulate-briefly
+.PHONY: simulate simulate-briefly valgrind
 
 $(BUILD)/tests/simulate: $(BUILD)/obj/tests/simulation/main.o $(call objects,tests/simulation/*.c) \
                          $(BUILD)/broker.a $(BUILD)/shared.a
@@ -17,3 +17,7 @@ simulate-briefly: $(BUILD)/tests/simulate
 	G_SLICE=always-malloc $< 30000 1
 
 unit: simulate-briefly
+
+valgrind: all $(BUILD)/tests/simulate
+	G_SLICE=always-malloc valgrind -q --leak-check=full --error-exitcode=9 $(BUILD)/tests/simulate 1 1
+	MUSTER_TEST_BIN=$(BUILD)/bin $(PYTHON) -m pytest -p no:cacheprovider -q tests/e2e/slow_valgrind.py

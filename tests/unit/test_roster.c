@@ -61,6 +61,16 @@ static void test_a_member_that_returns_goes_on_uncounted(void) {
     ask("alice", "task.complete", "{'task_id': 1, 'attempt': 1}");
 }
 
+static void test_an_attempt_is_not_resumed_after_anothers(void) {
+    given_claim("alice");
+    join("bob", "");
+    lose("alice");
+    ask("bob", "task.claim", "{'task_id': 1}");
+    ask("bob", "member.leave", "{}");
+    then_mail("alice", "[{'type': 'task_revoked'}]");
+    then_task(1, "{'status': 'pending', 'attempts': 2}");
+}
+
 static void test_a_lost_member_is_handed_no_work(void) {
     join("alice", "");
     json_t *wait = begin("alice", "work.wait", "{}");
@@ -208,6 +218,7 @@ int main(int argc, char **argv) {
     STAGE_ADD(test_a_new_incarnation_gets_nothing_of_the_old);
     STAGE_ADD(test_a_lease_ends_on_time_and_frees_everything);
     STAGE_ADD(test_a_member_that_returns_goes_on_uncounted);
+    STAGE_ADD(test_an_attempt_is_not_resumed_after_anothers);
     STAGE_ADD(test_a_lost_member_is_handed_no_work);
     STAGE_ADD(test_timeouts_start_afresh_after_a_restart_or_a_sleep);
     STAGE_ADD(test_heartbeats_and_waiting_write_nothing);
