@@ -8,6 +8,8 @@ enum { UNUSED_SECONDS = 7 * 24 * 60 * 60, GITLINK = 0160000, MAX_NESTING = 8 };
 
 static const char HOLDING[] = "holding.json";
 
+static void ignore_outcome(Child *child) { g_clear_pointer(&child, child_free); }
+
 static Holding read_holding(const Git *git) {
     g_autofree char *text = git_read_file(git, HOLDING);
     g_autoptr(json_t) noted = text ? json_loads(text, 0, NULL) : NULL;
@@ -76,7 +78,7 @@ void clone_seed(Clone *clone, const char *objects, Oid commit, GCancellable *can
     g_autoptr(GString) wanted = g_string_append_c(g_string_new(commit.hex), '\n');
     const GitCall call = {ARGV("pack-objects", "--revs", "-q", "--window=0", pack), wanted,
                           .also_objects = objects};
-    g_autoptr(Child) child = git_call(&clone->git, &call, cancel, NULL);
+    ignore_outcome(git_call(&clone->git, &call, cancel, NULL));
 }
 
 static bool store_files(const Git *git, const GPtrArray *paths, GCancellable *cancel,
@@ -135,7 +137,7 @@ static bool store_untracked(Clone *clone, int depth, GCancellable *cancel, GErro
 static void repair(const Clone *clone, GCancellable *cancel) {
     git_prepare(clone->own_folder, clone->sha256, NULL);
     const ChildSpec chmod = {ARGV("chmod", "-R", "u+rwX", clone->root), .life = CHILD_PLAIN};
-    g_autoptr(Child) child = child_run(&chmod, cancel, NULL);
+    ignore_outcome(child_run(&chmod, cancel, NULL));
 }
 
 static bool try_snapshot(Clone *clone, Oid *tree, GCancellable *cancel, GError **error) {
@@ -209,6 +211,6 @@ void clone_sweep(const char *parent) {
         if (lock < 0)
             continue;
         const ChildSpec remove = {ARGV("rm", "-rf", folder), .life = CHILD_PLAIN};
-        g_autoptr(Child) child = child_run(&remove, NULL, NULL);
+        ignore_outcome(child_run(&remove, NULL, NULL));
     }
 }

@@ -112,7 +112,7 @@ void swap_find_obstacles(const Project *project, const GPtrArray *changes, GPtrA
 static GPtrArray *plan_steps(const Project *project, const char *stage, const GPtrArray *changes) {
     GPtrArray *steps = g_ptr_array_new_with_free_func(step_free);
     for (guint i = 0; i < 2 * changes->len; i++) {
-        const Change *change = changes->pdata[i % changes->len];
+        const Change *change = changes->pdata[i < changes->len ? i : i - changes->len];
         g_autofree char *path = g_build_filename(project->path, change->path, NULL);
         if ((i < changes->len) != !change->after.mode ||
             (!change->before.mode && path_is_real(path) && holds(path, change->after)))

@@ -1,5 +1,6 @@
 """A completed task is merged and checked, and work that does not land is not lost."""
 
+import os
 import re
 
 import pytest
@@ -276,6 +277,23 @@ def test_setup_runs_once_in_place_of_borrowing_and_what_it_makes_stays(team):
         assert read(team, f"seen-{task}") == "ran\n"
     assert len(list((team.state / "clones").iterdir())) == 1
     assert "unignored" not in team_files(team) and read(team, "a.txt") == "a\n"
+
+
+def test_a_clone_that_has_lain_unused_is_removed_unless_it_holds_work(team):
+    configure(team)
+    alice, bob = team.working("alice"), team.teammate("bob")
+    team.wait_for_member("bob", "idle")
+    alice.process.kill()
+    bob.terminate()
+    bob.wait()
+    clones = team.state / "clones"
+    for clone, name in zip(sorted(clones.iterdir()), ("with-work", "unused")):
+        os.utime(clone.rename(clones / name) / "git", (0, 0))
+
+    team.teammate("carol")
+    team.wait_for_member("carol", "idle")
+
+    assert (clones / "with-work").exists() and not (clones / "unused").exists()
 
 
 def test_a_failing_setup_stops_the_teammate_before_it_claims(team):
