@@ -42,16 +42,18 @@ static void append_hash(GString *pack, GChecksumType hash) {
     g_string_append_len(pack, (const char *)digest, (gssize)size);
 }
 
-bool splice_packs(Link *link, const GPtrArray *names, GChecksumType hash, Fd spool,
+bool splice_packs(Link *link, const json_t *moves, GChecksumType hash, Fd spool,
                   GCancellable *cancel, GError **error) {
-    g_autofree Download *downloads = g_new0(Download, names->len);
-    for (guint i = 0; i < names->len; i++) {
-        json_t *args = json_pack("{ss si}", "pack", names->pdata[i], "index", 0);
+    size_t count = json_array_size(moves);
+    g_autofree Download *downloads = g_new0(Download, count);
+    for (size_t i = 0; i < count; i++) {
+        json_t *args =
+            json_pack("{ss si}", "pack", value_text(json_array_get(moves, i), "pack"), "index", 0);
         downloads[i].request = link_send(link, OP_PACK_GET, args, on_chunk, &downloads[i]);
     }
     g_autoptr(GString) pack = g_string_new_len((const char *)&(Header){}, sizeof(Header));
     bool whole = true;
-    for (Download *next = downloads; next < downloads + names->len; next++) {
+    for (Download *next = downloads; next < downloads + count; next++) {
         whole = whole && loop_wait(&next->done, cancel, error) &&
                 append_objects(pack, next->data, (size_t)g_checksum_type_get_length(hash), error);
         link_forget(link, next->request);

@@ -5,7 +5,7 @@
 #include "base/disk.h"
 #include "wire/link.h"
 
-// Downloads the packs, each of one chunk, and writes all their objects to spool as a thin pack. It
-// may hold an object twice.
-bool splice_packs(Link *link, const GPtrArray *names, GChecksumType hash, Fd spool,
+// Downloads the packs of moves, from code.commits and each of one chunk, and writes all their
+// objects to spool as one thin pack. It may hold an object twice.
+bool splice_packs(Link *link, const json_t *moves, GChecksumType hash, Fd spool,
                   GCancellable *cancel, GError **error);

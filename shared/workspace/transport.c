@@ -123,24 +123,36 @@ bool transport_receive(Link *link, const Git *git, const char *pack, Oid commit,
                      commit.hex, cause->message);
 }
 
-// Receives the small packs of moves, from first on and as far as head, as one. Returns how many, or
-// 0 if they are to be taken singly, which also says what is wrong with one.
-static size_t receive_together(Link *link, const Git *git, const json_t *moves, size_t first,
-                               Oid head, GCancellable *cancel) {
-    g_autoptr(GPtrArray) packs = g_ptr_array_new();
-    Oid last = {};
-    while (packs->len < MAX_SPLICED && !oid_equal(last, head)) {
-        const json_t *move = json_array_get(moves, first + packs->len);
-        if (value_int(move, "chunks") != 1 || !value_text(move, "base"))
-            break;
-        g_ptr_array_add(packs, (char *)value_text(move, "pack"));
-        last = oid_from(value_text(move, "commit"));
+static Oid commit_of(const json_t *move) { return oid_from(value_text(move, "commit")); }
+
+static bool is_small(const json_t *move) {
+    return value_int(move, "chunks") == 1 && value_text(move, "base");
+}
+
+// The move at first and, if it is small, the small ones that follow it as far as head.
+static json_t *next_batch(const json_t *moves, size_t first, Oid head) {
+    json_t *batch = json_array();
+    for (size_t i = first;; i++) {
+        json_t *move = json_array_get(moves, i);
+        json_array_append(batch, move);
+        if (json_array_size(batch) == MAX_SPLICED || oid_equal(commit_of(move), head) ||
+            !is_small(move) || !is_small(json_array_get(moves, i + 1)))
+            return batch;
     }
-    GChecksumType hash = oid_is_sha256(head) ? G_CHECKSUM_SHA256 : G_CHECKSUM_SHA1;
-    g_auto(Fd) spool = packs->len > 1 ? open_spool(git, NULL) : -1;
-    bool received = spool >= 0 && splice_packs(link, packs, hash, spool, cancel, NULL) &&
-                    unpack(git, spool, false, cancel, NULL) && commit_exists(git, last, cancel);
-    return received ? packs->len : 0;
+}
+
+// git refuses a spliced pack that holds a tree twice. Taken singly, the packs pass or say why not.
+static bool receive_batch(Link *link, const Git *git, const json_t *batch, Oid last,
+                          GCancellable *cancel, GError **error) {
+    GChecksumType hash = oid_is_sha256(last) ? G_CHECKSUM_SHA256 : G_CHECKSUM_SHA1;
+    g_auto(Fd) spool = json_array_size(batch) > 1 ? open_spool(git, NULL) : -1;
+    if (spool >= 0 && splice_packs(link, batch, hash, spool, cancel, NULL) &&
+        unpack(git, spool, false, cancel, NULL) && commit_exists(git, last, cancel))
+        return true;
+    VALUE_EACH (move, batch)
+        if (!transport_receive(link, git, value_text(move, "pack"), commit_of(move), cancel, error))
+            return false;
+    return true;
 }
 
 bool transport_fetch(Link *link, const Git *git, Oid head, GCancellable *cancel, GError **error) {
@@ -154,12 +166,10 @@ bool transport_fetch(Link *link, const Git *git, Oid head, GCancellable *cancel,
     if (!moves)
         return false;
     for (size_t next = 0; next < json_array_size(moves);) {
-        size_t received = receive_together(link, git, moves, next, head, cancel);
-        next += MAX(received, 1);
-        const json_t *move = json_array_get(moves, next - 1);
-        Oid commit = oid_from(value_text(move, "commit"));
-        if (!received &&
-            !transport_receive(link, git, value_text(move, "pack"), commit, cancel, error))
+        g_autoptr(json_t) batch = next_batch(moves, next, head);
+        next += json_array_size(batch);
+        Oid commit = commit_of(json_array_get(moves, next - 1));
+        if (!receive_batch(link, git, batch, commit, cancel, error))
             return false;
         if (oid_equal(commit, head))
             return git_write_file(git, FETCHED, head.hex, error);
