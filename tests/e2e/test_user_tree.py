@@ -10,6 +10,7 @@ from coding import (TEAM, Coder, contents, git_state, killed_at, pushed, read, s
                     with_git_as, write)
 from rig import BIN, free_port
 from scripted_model import use
+from waiting import until
 
 LINES = "".join(f"line {number}\n" for number in range(1, 10))
 
@@ -375,6 +376,24 @@ def test_the_lead_does_not_push_a_tree_that_has_lost_a_task(team):
     assert team_head(team) == head and "undo task #1" in lead.process.err.read_text()
     assert alice.runs("cat b.txt") == "b"
     assert "undo task #1" in lead.does(use("list_teammates")).text
+
+
+def test_the_repl_pushes_pulls_as_work_lands_and_writes_markers_when_asked(team):
+    team.commit({"a.txt": "a\n"})
+    repl = team.terminal("muster")
+    repl.enter("/push")
+    repl.wait_for("Pushed the working tree")
+    alice = Coder(team)
+    alice.lands("touch b.txt")
+    until((team.project / "b.txt").exists, "the lead to pull")
+    write(team, {"a.txt": "mine\n"})
+
+    alice.lands("echo theirs > a.txt")
+
+    repl.wait_for("conflicts with your edits in a.txt")
+    assert read(team, "a.txt") == "mine\n"
+    repl.enter("/pull --markers")
+    repl.wait_for("Resolve the conflicts in a.txt")
 
 
 def test_a_missing_or_old_git_is_named_with_the_cure(team):
