@@ -6,15 +6,24 @@
 #include "base/text.h"
 #include "workspace/shell.h"
 
+char *teammate_ready_desk(Teammate *teammate, GCancellable *cancel, GError **error) {
+    Agent *agent = &teammate->agent;
+    teammate->desk_due = false;
+    teammate->strayed = teammate->strayed && !agent->member->claim;
+    char *note = desk_begin(teammate->desk, agent->member->claim, cancel, error);
+    agent->workspace = desk_workspace(teammate->desk);
+    agent->shares_workspace = desk_is_shared(teammate->desk);
+    return note;
+}
+
 char *teammate_take_claim(Teammate *teammate, json_t *claim, GCancellable *cancel, GError **error) {
     Agent *agent = &teammate->agent;
     agent->member->claim = json_incref(claim);
     teammate->reminded = false;
     log_say("Claimed task #%lld: %s", value_int(claim, "id"), value_text(claim, "subject"));
 
-    g_autofree char *note = desk_begin(teammate->desk, claim, cancel, error);
-    agent->workspace = desk_workspace(teammate->desk);
-    agent->shares_workspace = desk_is_shared(teammate->desk);
+    g_autofree char *note =
+        teammate->desk_due ? g_strdup("") : teammate_ready_desk(teammate, cancel, error);
     if (!note)
         return NULL;
     size_t size =
@@ -26,6 +35,7 @@ char *teammate_take_claim(Teammate *teammate, json_t *claim, GCancellable *cance
 static void forget_claim(Teammate *teammate) {
     shell_end_background(desk_workspace(teammate->desk));
     g_clear_pointer(&teammate->agent.member->claim, json_decref);
+    teammate->desk_due = false;
 }
 
 bool teammate_complete(Teammate *teammate, const char *result, GCancellable *cancel,

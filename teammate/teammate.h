@@ -14,12 +14,18 @@ typedef struct {
     GError *ended;            // why the session has ended
     bool revoked;             // its claim has been taken away, and it has not yet put it down
     bool reminded;            // of the task that it holds
+    bool desk_due;            // the desk is to be readied for that task during the next model call
+    bool strayed;             // it has used a tool since its last task, and may have changed files
     json_t *mail_for_command; // with --exec: mail to be passed on with the next task
 } Teammate;
 
 extern const Tool teammate_tools[];
 
-// Makes claim the teammate's task, and readies the desk. Returns the task as its worker is told it.
+// Readies the desk for the task that is held, or for work with none. Returns as desk_begin does.
+char *teammate_ready_desk(Teammate *teammate, GCancellable *cancel, GError **error);
+
+// Makes claim the teammate's task and, unless desk_due, readies the desk. Returns the task as its
+// worker is told it.
 char *teammate_take_claim(Teammate *teammate, json_t *claim, GCancellable *cancel, GError **error);
 
 // Lands the work, completes the task, and claims the next unless the teammate is leaving.

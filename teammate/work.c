@@ -35,8 +35,23 @@ static const char SHARED_FOLDER[] =
     " Others work in the same folder: call lock_resource before you change a file that they may "
     "need, and never undo their changes.";
 
+static bool ready_desk_if_due(void *teammate, GCancellable *cancel, GError **error) {
+    if (!((Teammate *)teammate)->desk_due)
+        return true;
+    g_autofree char *note = teammate_ready_desk(teammate, cancel, error);
+    return note != NULL;
+}
+
+static bool notice_straying(Agent *agent, const Tool *tool, const json_t *args,
+                            GCancellable *cancel, GError **error) {
+    ((Teammate *)agent)->strayed |= !agent->member->claim && !g_str_equal(tool->name, "idle");
+    return true;
+}
+
 bool work_prepare(Teammate *teammate, GError **error) {
     Agent *agent = &teammate->agent;
+    agent->while_asking = ready_desk_if_due;
+    agent->before_tool = notice_straying;
     g_autofree char *guide =
         g_strconcat(GUIDE, agent->shares_workspace ? SHARED_FOLDER : PRIVATE_CLONE, NULL);
     return agent_begin(agent, guide, error);
@@ -50,6 +65,10 @@ static bool refresh_history(Teammate *teammate, GError **error) {
 
 static bool start_task(Teammate *teammate, json_t *claim, GCancellable *cancel, GError **error) {
     Agent *agent = &teammate->agent;
+    // The checkout overlaps the first model call, unless that call depends on it: for the project's
+    // instructions, an earlier attempt's work, or changes that were made with no task.
+    teammate->desk_due = agent->history && !history_is_empty(agent->history) &&
+                         value_int(claim, "attempt") == 1 && !teammate->strayed;
     g_autofree char *task = teammate_take_claim(teammate, claim, cancel, error);
     if (!task || !refresh_history(teammate, error) || !compact_between_tasks(agent, cancel, error))
         return false;
@@ -62,9 +81,7 @@ static bool start_errand(Teammate *teammate, GCancellable *cancel, GError **erro
     Agent *agent = &teammate->agent;
     if (agent->member->claim)
         return true;
-    g_autofree char *note = desk_begin(teammate->desk, NULL, cancel, error);
-    agent->workspace = desk_workspace(teammate->desk);
-    agent->shares_workspace = desk_is_shared(teammate->desk);
+    g_autofree char *note = teammate_ready_desk(teammate, cancel, error);
     return note && refresh_history(teammate, error) && (!*note || agent_tell(agent, note, error));
 }
 

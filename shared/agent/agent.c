@@ -98,7 +98,10 @@ static Reply *next_reply(Agent *agent, bool no_tools, GCancellable *cancel, GErr
     if ((agent->before_turn && !agent->before_turn(agent, cancel, error)) ||
         !compact_if_full(agent, cancel, error))
         return NULL;
-    const Ask ask = {.no_tools = no_tools, .on_text = agent->on_text, .data = agent};
+    const Ask ask = {.no_tools = no_tools,
+                     .on_text = agent->on_text,
+                     .data = agent,
+                     .meanwhile = {agent->while_asking, agent}};
     int times[REPLY_REJECTED + 1] = {};
     for (;;) {
         g_autoptr(Reply) reply = ask_with_mail(agent, &ask, cancel, error);

@@ -33,6 +33,7 @@ struct Agent {
     bool (*before_tool)(Agent *agent, const Tool *tool, const json_t *args, GCancellable *cancel,
                         GError **error);
     void (*on_text)(const char *piece, void *agent);
+    bool (*while_asking)(void *agent, GCancellable *cancel, GError **error); // so, before any tool
 
     // Set by tools.
     bool yielded;        // stop once this round's calls are done

@@ -206,6 +206,8 @@ bool http_post(const HttpPost *post, HttpResponse *response, GCancellable *cance
     *response = (HttpResponse){};
     g_auto(Transfer) transfer = {.post = post, .response = response};
     start(&transfer);
+    if (post->meanwhile.run && !post->meanwhile.run(post->meanwhile.data, cancel, error))
+        return false;
     while (!transfer.done) {
         Millis left = deadline(&transfer) - loop_now();
         transfer.news = false;

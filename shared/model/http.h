@@ -33,7 +33,9 @@ typedef struct {
     // Returns false once it has all that it wants.
     bool (*on_body)(const char *bytes, size_t size, void *data);
     void *data;
+
+    Meanwhile meanwhile; // runs once the post is under way
 } HttpPost;
 
-// Fails only if cancelled. Every other outcome is in *response.
+// Fails only if cancelled, or if meanwhile does. Every other outcome is in *response.
 bool http_post(const HttpPost *post, HttpResponse *response, GCancellable *cancel, GError **error);

@@ -147,7 +147,8 @@ Reply *model_ask(Conversation *conversation, const Ask *ask, Tokens *spent, GCan
                      .time_limit = MAX(CALL_TIME_LIMIT, 2 * stall_limit),
                      .size_limit = ANSWER_SIZE_LIMIT,
                      .on_body = on_body,
-                     .data = reader};
+                     .data = reader,
+                     .meanwhile = ask->meanwhile};
 
     size_t open_size = conversation_size(conversation);
     conversation_close(conversation, ask->no_tools);

@@ -82,8 +82,10 @@ typedef struct {
     bool no_tools; // they stay in the request, for the cache, but none may be used
     void (*on_text)(const char *piece, void *data); // the answer as it streams, in whole characters
     void *data;
+    Meanwhile meanwhile; // runs while the model thinks
 } Ask;
 
-// Makes one try. Returns NULL only if cancelled; *spent then has the tokens reported so far.
+// Makes one try. Returns NULL only if cancelled or if meanwhile fails; *spent then has the tokens
+// reported so far.
 Reply *model_ask(Conversation *conversation, const Ask *ask, Tokens *spent, GCancellable *cancel,
                  GError **error);

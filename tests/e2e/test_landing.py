@@ -44,6 +44,18 @@ def test_a_conflict_returns_with_markers_and_they_never_land(team):
     assert read(team, "a.txt") == "both\n" and subjects(team)[1:] == ["Work for alice", "Work for bob"]
 
 
+def test_a_later_task_has_the_new_head_by_its_first_tool_however_quick_the_model(team):
+    configure(team)
+    alice = team.working("alice")
+    completes(team, alice, 1)
+    write(team, {"a.txt": "pushed\n"})
+    team.muster("push")
+
+    team.add("Next")
+
+    assert alice.calls("read_file", path="a.txt").split()[-1] == "pushed"
+
+
 def test_the_check_sees_the_merged_code_and_what_it_writes_does_not_land(team):
     configure(team, check="echo junk > junk; echo junk >> a.txt; ! ls one two || { echo both of them; exit 1; }")
     alice, bob = team.working("alice"), team.working("bob")
