@@ -6,7 +6,9 @@
 #include "lead/show/show.h"
 #include "wire/feed.h"
 
+#include <signal.h>
 #include <stdio.h>
+#include <stdio_ext.h>
 
 typedef struct {
     Invocation *invocation;
@@ -52,25 +54,49 @@ static void print_event(const json_t *event) {
         printf("%s %s\n", clock, line);
 }
 
+// Whether stdout still takes lines. That its reader has left is no error.
+static bool flush_lines(GError **error) {
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return true;
+    if (errno == EINTR)
+        g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "Interrupted.");
+    else if (errno != EPIPE)
+        error_from_errno(error, "Cannot write the output");
+    __fpurge(stdout);
+    clearerr(stdout);
+    return false;
+}
+
 static void on_event(json_t *event, void *data) {
     Watch *watch = data;
     const char *type = value_text_or(event, "type", "");
     if (g_str_equal(type, "events.pruned"))
         log_say("Events %lld to %lld are no longer kept.", value_int(event, "from"),
                 value_int(event, "to"));
-    if (!value_get(event, "seq") ||
+    if (watch->over || !value_get(event, "seq") ||
         !is_wanted(value_get(watch->invocation->options, "words"), type))
         return;
     if (watch->invocation->json)
         print_json(event);
     else
         print_event(event);
-    watch->over |= fflush(stdout) != 0 || ferror(stdout); // the reader has left
+    watch->over = !flush_lines(&watch->failure);
+}
+
+// A stalled reader holds us in write, which would otherwise start again after the signal.
+static void let_signals_end_writes(void) {
+    for (const int *number = (const int[]){SIGINT, SIGTERM, 0}; *number; number++) {
+        struct sigaction action;
+        sigaction(*number, NULL, &action);
+        action.sa_flags &= ~SA_RESTART;
+        sigaction(*number, &action, NULL);
+    }
 }
 
 static void on_link_end(const GError *error, void *data) {
     Watch *watch = data;
-    watch->failure = g_error_copy(error);
+    if (!watch->over)
+        watch->failure = g_error_copy(error);
     watch->over = true;
 }
 
@@ -79,6 +105,7 @@ static bool run_watch(Invocation *invocation, GError **error) {
     VALUE_EACH (topic, value_get(options, "words"))
         if (!check_topic(json_string_value(topic), error))
             return false;
+    let_signals_end_writes();
     Watch watch = {invocation};
     json_int_t after = value_get(options, "since") ? value_int(options, "since") : FEED_FROM_NOW;
     link_set_patient(invocation->link, true);
@@ -107,6 +134,7 @@ static bool run_logs(Invocation *invocation, GError **error) {
     const json_t *options = invocation->options;
     bool follow = value_bool(options, "follow");
     link_set_patient(invocation->link, follow);
+    let_signals_end_writes();
     json_int_t after = 0;
     for (json_t *last = value_get(options, "last");; last = NULL) {
         json_t *args = json_pack("{ss sO? sO? sI sb}", "name", options_word(options, 0), "task_id",
@@ -120,12 +148,13 @@ static bool run_logs(Invocation *invocation, GError **error) {
         if (!page)
             return false;
         VALUE_EACH (entry, value_get(page, "entries")) {
-            if (!hidden)
+            if (!hidden && !ferror(stdout))
                 print_entry(entry, invocation->json);
             after = value_int(entry, "id");
         }
-        if (fflush(stdout) != 0 || ferror(stdout) || !(follow || value_bool(page, "more")))
-            return true;
+        g_autoptr(GError) failure = NULL;
+        if (!flush_lines(&failure) || !(follow || value_bool(page, "more")))
+            return !failure || error_pass(error, &failure);
     }
 }
 

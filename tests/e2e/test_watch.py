@@ -3,6 +3,7 @@
 import json
 import signal
 import sqlite3
+import subprocess
 
 from rig import free_port
 from stage import ESCAPES, Stage
@@ -48,6 +49,18 @@ def test_a_reader_who_stalls_misses_nothing(team):
     assert created == list(range(1, 6003))
 
 
+def test_a_signal_ends_a_watch_that_nobody_reads(team):
+    Stage(team).add_many(2000)
+    watch = subprocess.Popen(["muster", "watch", "--since", "0", "--json"], env=team.env, cwd=team.project,
+                             stdout=subprocess.PIPE)
+    watch.stdout.peek()
+
+    until(lambda: watch.terminate() or watch.poll() is not None, "watch to end")
+
+    assert watch.returncode == 130
+    watch.stdout.close()
+
+
 def test_a_pruned_range_is_named(team):
     stage = Stage(team)
     stage.add_many(9)
@@ -79,7 +92,7 @@ def test_watch_ends_when_its_reader_does(team):
     stage = Stage(team)
     stage.add_many(2000)
 
-    assert len(team.run("sh", "-c", "muster watch --since 0 | head -1").splitlines()) == 1
+    assert len(team.run("bash", "-o", "pipefail", "-c", "muster watch --since 0 | head -1").splitlines()) == 1
 
 
 def test_colour_needs_a_terminal_that_wants_it(team):
