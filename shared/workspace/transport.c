@@ -64,6 +64,11 @@ json_t *transport_send(Link *link, const Git *git, Oid commit, Oid base, GCancel
     g_auto(Fd) spool = open_spool(git, error);
     if (spool < 0 || !write_pack(git, commit, base, spool, cancel, error))
         return NULL;
+    if (lseek(spool, 0, SEEK_END) > (off_t)LIMIT_PACK_CHUNKS * LIMIT_CHUNK) {
+        error_set(error, ERR_LIMIT,
+                  "The files come to more than 4 GiB, packed. Leave large ones out of git.");
+        return NULL;
+    }
 
     g_autofree char *pack = text_random_token();
     g_autofree char *chunk = g_malloc(LIMIT_CHUNK);
