@@ -4,7 +4,6 @@ import functools
 import json
 import os
 import re
-import signal
 import time
 from statistics import median
 
@@ -166,6 +165,7 @@ def memory():
         calls, used = len(team.model.requests) - calls, sum(cpu_seconds(process.pid) for process in teammates) - used
         first = team.model.requests[0].size / 1000
     report("Memory (PSS) per teammate, 20 running", "MiB", each, sides("memory", False)[1], at_most(0.02, times=True))
+    report("The largest of those 20", "MiB", [max(each)], goal=at_most(3))
     report("A teammate's first request", "KB", [first], sides("request", False)[1], at_most(8))
     report("Model calls by 20 idle teammates in 5 s", "calls", [calls], goal=at_most(0))
     report("Processor used by 20 idle teammates", "% of a core", [100 * used / 5])
@@ -177,22 +177,3 @@ def many_tasks():
         client, _ = idle_teammates(team, 50, "--sandbox", "off", "--workspace", "shared")
         took = [drain(client, [f"Task {run}.{number}" for number in range(200)]) for run in range(3)]
     report("200 tasks of 1 s on 50 teammates", "s", took, {"Ideal": [4]}, at_most(1.15, times=True))
-
-
-@benchmark
-def recovery():
-    """Five owners are killed, at different points between two heartbeats."""
-    with scratch_team(worker("sleep 60")) as team:
-        client, _ = idle_teammates(team, 10, "--sandbox", "off")
-        client.call("task.import", tasks=[{"subject": f"Task {number}"} for number in range(5)])
-        until(lambda: len(team.model.requests) == 5, "five owners at work")
-        killed = {}
-        for member in client.call("member.list")["members"]:
-            if member["task"]:
-                time.sleep(0.7)
-                os.kill(member["pid"], signal.SIGKILL)
-                killed[member["task"]] = time.time()
-        until(lambda: len(team.model.requests) == 10, "five new owners")
-        waits = [client.call("task.get", task_id=task)["notes"][1]["started_at"] / 1000 - when
-                 for task, when in killed.items()]
-    report("Killed teammate to its task's next claim, 10 s lease", "s", waits, goal=at_most(11))

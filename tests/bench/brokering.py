@@ -108,7 +108,7 @@ def million_tasks():
         empty = (team.root / f"empty-{n}" for n in range(ROUNDS))
         rates = alternate({"full": full, "empty": lambda: muster(team, next(empty))}, ROUNDS)
     report("Durable task cycles with a million tasks, half of them pending", "per second", rates["full"],
-           {"An empty board": rates["empty"]}, at_least(0.8, times=True))
+           {"Muster, empty board": rates["empty"]}, at_least(0.8, times=True))
     report("The broker's peak memory with a million tasks", "MB", peaks, goal=at_most(25))
     report("The broker's restart with a million tasks, to its first answer", "ms", restarts, goal=at_most(100))
 
@@ -191,5 +191,5 @@ def ten_times_the_size():
     for work, what in ((add_descriptions, "20 descriptions of 250 KB"), (import_chain, "A chain of 10,000 tasks"),
                        (fill_inbox, "An inbox of 10,000 messages"), (upload_pack, "A pack of 25 MiB")):
         costs = alternate({"large": lambda: cost(work, 10_000), "small": lambda: cost(work, 1000)}, 3)
-        report(f"{what}: the broker's processor time", "ms", costs["large"], {"A tenth of that": costs["small"]},
+        report(f"{what}: the broker's processor time", "ms", costs["large"], {"Muster at a tenth": costs["small"]},
                at_most(12, times=True))
