@@ -173,12 +173,18 @@ bool command_print(const Invocation *invocation, const json_t *data, char *text)
 
 const Option only_json[] = {JSON_OPTION, {}};
 
-char *command_read_input(GError **error) {
-    g_autoptr(GIOChannel) input = g_io_channel_unix_new(STDIN_FILENO);
-    g_autofree char *bytes = NULL;
-    gsize size = 0;
-    g_io_channel_set_encoding(input, NULL, NULL);
-    if (g_io_channel_read_to_end(input, &bytes, &size, error) != G_IO_STATUS_NORMAL)
-        return NULL;
-    return g_utf8_make_valid(bytes, (gssize)size);
+char *command_read_input(GCancellable *cancel, GError **error) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    char bytes[16 * KIB];
+    while (loop_wait_for_input(STDIN_FILENO, 0, cancel, error)) {
+        ssize_t size = TEMP_FAILURE_RETRY(read(STDIN_FILENO, bytes, sizeof bytes));
+        if (size == 0)
+            return g_utf8_make_valid(text->str, (gssize)text->len);
+        if (size < 0) {
+            error_from_errno(error, "Cannot read stdin");
+            break;
+        }
+        g_string_append_len(text, bytes, size);
+    }
+    return NULL;
 }

@@ -47,4 +47,4 @@ json_t *command_call(Invocation *invocation, OpCode op, json_t *args, GError **e
 bool command_print(const Invocation *invocation, const json_t *data, char *text);
 
 // All of stdin, as valid text.
-char *command_read_input(GError **error);
+char *command_read_input(GCancellable *cancel, GError **error);

@@ -12,7 +12,7 @@ static void track_failures(Shift *shift, const json_t *event) {
     g_autofree char *id = g_strdup_printf("%lld", value_int(event, "task"));
     if (value_is(event, "type", "task.failed"))
         json_object_set_new(shift->failed, id, json_true());
-    else if (value_is(event, "type", "task.retried"))
+    else if (value_is(event, "type", "task.retried") || value_is(event, "type", "task.resumed"))
         json_object_del(shift->failed, id);
 }
 

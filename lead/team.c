@@ -3,6 +3,8 @@
 #include "base/settings.h"
 #include "lead/show/show.h"
 
+#define LONGEST_EXIT SECONDS(5) // of a teammate that has left the team
+
 // A team keeps what an earlier run has set, until it is given something else.
 static json_t *given_settings(TeamStart start) {
     const Settings *given = settings();
@@ -63,8 +65,12 @@ char *team_why_stuck(const json_t *status) {
     return g_string_free(out, FALSE);
 }
 
-bool team_member_is_live(const json_t *member) {
-    return !value_is(member, "status", "shutdown") && !value_is(member, "status", "lost");
+bool team_await_gone(Link *link, const char *name, GCancellable *cancel, GError **error) {
+    json_t *args = json_pack("{ss sb}", "name", name, "gone", true);
+    g_autoptr(json_t) member = link_call(link, OP_MEMBER_WAIT, args, cancel, error);
+    if (!value_is(member, "host", g_get_host_name()))
+        return member != NULL;
+    return loop_wait_for_exit((pid_t)value_int(member, "pid"), LONGEST_EXIT, cancel, error);
 }
 
 char *team_usage(Link *link, bool by_task, json_t **usage, GCancellable *cancel, GError **error) {

@@ -1,8 +1,8 @@
 // lead/team.h: the team as a whole, for whoever runs it: its settings, and how it stands.
 #pragma once
 
+#include "agent/member.h"
 #include "model/model.h"
-#include "wire/link.h"
 
 typedef enum {
     TEAM_AMEND,    // send only the settings that were given
@@ -21,7 +21,8 @@ json_int_t team_open_tasks(const json_t *status);
 char *team_tally(const json_t *status);     // "3 completed, 1 failed, 2 pending"
 char *team_why_stuck(const json_t *status); // a line for each reason; "" if there is none
 
-bool team_member_is_live(const json_t *member);
+// Returns once the teammate has left the team and, if it ran on this host, has exited.
+bool team_await_gone(Link *link, const char *name, GCancellable *cancel, GError **error);
 
 // What has been spent, as a table. If usage is not NULL, it is set to the result of ledger.usage.
 char *team_usage(Link *link, bool by_task, json_t **usage, GCancellable *cancel, GError **error);

@@ -11,17 +11,19 @@
 
 #define LONGEST_FAREWELL SECONDS(20) // to save work on the way out
 
+static bool holds(const Teammate *teammate, json_int_t task, json_int_t attempt) {
+    const json_t *claim = teammate->agent.member->claim;
+    return claim && value_int(claim, "id") == task && value_int(claim, "attempt") == attempt;
+}
+
 // Mail that cannot wait for the model to read it.
 static void on_mail(const json_t *mail, void *data) {
     Teammate *teammate = data;
-    const json_t *claim = teammate->agent.member->claim;
     if (value_is(mail, "type", "shutdown_request") && value_bool(mail, "force")) {
         teammate->leaving = "Stopped by force.";
         g_cancellable_cancel(teammate->life);
-    } else if (value_is(mail, "type", "task_revoked") && claim &&
-               value_int(mail, "task") == value_int(claim, "id") &&
-               value_int(mail, "attempt") == value_int(claim, "attempt")) {
-        teammate->revoked = true;
+    } else if (value_is(mail, "type", "task_revoked") &&
+               holds(teammate, value_int(mail, "task"), value_int(mail, "attempt"))) {
         g_cancellable_cancel(teammate->stretch);
     }
 }
@@ -32,12 +34,22 @@ static void on_session_end(const GError *error, void *data) {
     g_cancellable_cancel(teammate->life);
 }
 
+// A task goes back to the board in a pause. Work with no task has only this to bring it back: mail
+// waits until the pause is over.
+static void resume_after_pause(Member *member) {
+    json_t *args = json_pack("{ss ss sb}", "to", member->name, "content",
+                             "The team was paused, and now goes on. Carry on.", "worked", true);
+    link_send(member->link, OP_MAIL_SEND, args, NULL, NULL);
+}
+
 // Decides whose fault an error in a stretch of work is. Fails if the teammate cannot go on.
 static bool settle(Teammate *teammate, GError **problem, GError **error) {
     if (g_cancellable_set_error_if_cancelled(teammate->life, error))
         return false;
-    if (teammate->revoked || error_is(*problem, ERR_PAUSED) || error_is(*problem, ERR_BUDGET) ||
-        error_is(*problem, ERR_STALE)) {
+    bool paused = error_is(*problem, ERR_PAUSED) || error_is(*problem, ERR_BUDGET);
+    if (paused && !teammate->agent.member->claim)
+        resume_after_pause(teammate->agent.member);
+    if (paused || g_cancellable_is_cancelled(teammate->stretch) || error_is(*problem, ERR_STALE)) {
         teammate_put_down(teammate, teammate->life);
         return true;
     }
@@ -52,14 +64,8 @@ static bool settle(Teammate *teammate, GError **problem, GError **error) {
 }
 
 static bool work(Teammate *teammate, const Cue *cue, GError **error) {
-    g_autoptr(GCancellable) stretch = loop_cancellable_under(teammate->life);
-    g_autoptr(GError) problem = NULL;
-    teammate->stretch = stretch;
-    (settings()->exec ? exec_work : work_with_model)(teammate, cue, stretch, &problem);
-    teammate->stretch = NULL;
-    bool settled = settle(teammate, &problem, error);
-    teammate->revoked = false;
-    return settled;
+    return (settings()->exec ? exec_work : work_with_model)(teammate, cue, teammate->stretch,
+                                                            error);
 }
 
 static bool agree_to_shut_down(Teammate *teammate, const char *request_id, GError **error) {
@@ -72,10 +78,11 @@ static bool agree_to_shut_down(Teammate *teammate, const char *request_id, GErro
 }
 
 static bool idle(Teammate *teammate, GError **error) {
+    Member *member = teammate->agent.member;
+    member_report(member, "%s", "");
     malloc_trim(0); // many teammates share a host, and most of them are here
     json_t *args = json_pack("{sI}", "idle_timeout_ms", SECONDS(settings()->idle_timeout));
-    g_autoptr(json_t) woken =
-        link_call(teammate->agent.member->link, OP_WORK_WAIT, args, teammate->life, error);
+    g_autoptr(json_t) woken = link_call(member->link, OP_WORK_WAIT, args, teammate->stretch, error);
     if (!woken)
         return false;
     if (value_is(woken, "reason", "timeout")) {
@@ -84,12 +91,28 @@ static bool idle(Teammate *teammate, GError **error) {
     }
     if (value_is(woken, "reason", "shutdown"))
         return agree_to_shut_down(teammate, value_text(woken, "request_id"), error);
-    json_t *new_claim = value_is(woken, "reason", "task") ? value_get(woken, "claim") : NULL;
-    if (teammate->revoked || new_claim)
-        teammate_put_down(teammate, teammate->life);
-    teammate->revoked = false;
-    const Cue cue = {.claim = new_claim, .unfinished = value_is(woken, "reason", "unfinished")};
-    return work(teammate, &cue, error);
+
+    // An unfinished task is new to us too, if the request that claimed it was cut short.
+    json_t *claim = value_get(woken, "claim");
+    if (!claim || holds(teammate, value_int(claim, "id"), value_int(claim, "attempt")))
+        return work(teammate, &(Cue){.unfinished = claim != NULL}, error);
+    teammate_put_down(teammate, teammate->life);
+    return work(teammate, &(Cue){.claim = claim}, error);
+}
+
+// Works on what is at hand, or waits for something and works on that.
+static bool run_stretch(Teammate *teammate, const char *prompt, GError **error) {
+    g_autoptr(GCancellable) stretch = loop_cancellable_under(teammate->life);
+    g_autoptr(json_t) claim = g_steal_pointer(&teammate->next_claim);
+    g_autoptr(GError) problem = NULL;
+    teammate->stretch = stretch;
+    if (prompt || claim)
+        work(teammate, &(Cue){.prompt = prompt, .claim = claim}, &problem);
+    else
+        idle(teammate, &problem);
+    bool settled = settle(teammate, &problem, error);
+    teammate->stretch = NULL;
+    return settled;
 }
 
 static bool settle_in(Teammate *teammate, GError **error) {
@@ -111,13 +134,11 @@ static bool settle_in(Teammate *teammate, GError **error) {
 }
 
 static bool live(Teammate *teammate, const char *prompt, GError **error) {
-    if (!settle_in(teammate, error) || (prompt && !work(teammate, &(Cue){.prompt = prompt}, error)))
+    if (!settle_in(teammate, error))
         return false;
-    while (!teammate->leaving) {
-        g_autoptr(json_t) claim = g_steal_pointer(&teammate->next_claim);
-        if (claim ? !work(teammate, &(Cue){.claim = claim}, error) : !idle(teammate, error))
+    while (!teammate->leaving)
+        if (!run_stretch(teammate, g_steal_pointer(&prompt), error))
             return false;
-    }
     return true;
 }
 

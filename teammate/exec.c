@@ -45,8 +45,6 @@ static Child *run_command(Teammate *teammate, const char *prompt, GCancellable *
     member_log(member, "told", prompt);
     member_log(member, "ran", settings()->exec);
     member_report(member, "exec: %s", settings()->exec);
-    if (!member_check_in(member, cancel, error))
-        return NULL;
     return child_run(&(ChildSpec){.argv = ARGV("/bin/sh", "-c", settings()->exec),
                                   .cwd = workspace_root(teammate->agent.workspace),
                                   .env = env,
@@ -69,8 +67,10 @@ static bool report_failure(Teammate *teammate, const Child *child, const char *o
 
 static bool do_task(Teammate *teammate, json_t *claim, GCancellable *cancel, GError **error) {
     g_autofree char *task = teammate_take_claim(teammate, claim, cancel, error);
-    g_autofree char *prompt = task ? prompt_for(teammate, task) : NULL;
-    g_autoptr(Child) child = task ? run_command(teammate, prompt, cancel, error) : NULL;
+    if (!task || !keep_mail(teammate, cancel, error)) // which may say that the claim has ended
+        return false;
+    g_autofree char *prompt = prompt_for(teammate, task);
+    g_autoptr(Child) child = run_command(teammate, prompt, cancel, error);
     if (!child)
         return false;
     g_autofree char *output = g_utf8_make_valid(child->output->str, (gssize)child->output->len);

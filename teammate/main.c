@@ -5,6 +5,7 @@
 #include "base/settings.h"
 #include "base/text.h"
 #include "teammate/cycle.h"
+#include "teammate/work.h"
 
 static const Usage usage = {
     .name = "",
@@ -35,6 +36,19 @@ static bool choose_worker(Agent *agent, GError **error) {
     return settings()->exec || (agent->model = model_new(error));
 }
 
+// Whoever has started us is waiting for us to join, and hears of a failure only until then. With an
+// invite, the current folder may be no workspace at all.
+static bool check_setup(Teammate *teammate, const Link *link, GError **error) {
+    if (link_invite(link))
+        return true;
+    g_autoptr(Workspace) trial =
+        workspace_new(&(WorkspaceSpec){.root = settings()->project}, teammate->life, error);
+    teammate->agent.workspace = trial;
+    bool sound = trial && (!teammate->agent.model || work_prepare(teammate, error));
+    teammate->agent.workspace = NULL;
+    return sound;
+}
+
 static bool join(Teammate *teammate, Link *link, bool working, GError **error) {
     Agent *agent = &teammate->agent;
     json_t *args = json_pack("{ss* ss ss sb sb}", "name", settings()->name, "role", agent->role,
@@ -52,13 +66,14 @@ static bool run(const json_t *options, GError **error) {
     prompt = text_is_blank(prompt) ? NULL : prompt;
     g_autoptr(GCancellable) life = program_interruption();
     g_autoptr(Link) link = NULL;
-    g_auto(Teammate) teammate = {.agent = {.role = settings()->role,
+    g_auto(Teammate) teammate = {.agent = {.name = "unnamed",
+                                           .role = settings()->role,
                                            .tool_lists = tool_lists,
                                            .needs_plan = settings()->require_plan},
                                  .life = life,
                                  .mail_for_command = json_array()};
     if (!choose_worker(&teammate.agent, error) || !(link = link_open(life, error)) ||
-        !join(&teammate, link, prompt != NULL, error))
+        !check_setup(&teammate, link, error) || !join(&teammate, link, prompt != NULL, error))
         return false;
     return cycle_run(&teammate, prompt, error);
 }
@@ -67,7 +82,7 @@ int main(int argc, char **argv) {
     program_start("muster-teammate");
     g_autoptr(GError) error = NULL;
     g_autoptr(json_t) options = options_parse(&usage, NULL, argv, &error);
-    if (options)
-        run(options, &error);
+    if (options && run(options, &error) && program_had_ctrl_c())
+        return EXIT_INTERRUPTED;
     return log_outcome(error);
 }

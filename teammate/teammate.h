@@ -8,11 +8,10 @@ typedef struct {
     Agent agent; // first, so that a tool can cast its agent
     Desk *desk;
     GCancellable *life;       // cancelled by a signal, a forced shutdown or the end of the session
-    GCancellable *stretch;    // of work; also cancelled when the claim is taken away
+    GCancellable *stretch;    // a wait and its work; also cancelled if the claim is taken away
     json_t *next_claim;       // that came with the last completion
     const char *leaving;      // why, once that is decided
     GError *ended;            // why the session has ended
-    bool revoked;             // its claim has been taken away, and it has not yet put it down
     bool reminded;            // of the task that it holds
     bool desk_due;            // the desk is to be readied for that task during the next model call
     bool strayed;             // it has used a tool since its last task, and may have changed files

@@ -28,8 +28,8 @@ static const char GUIDE[] =
 
 static const char PRIVATE_CLONE[] =
     " You have a private copy of the repository; complete_task merges and checks your work. "
-    "Nothing else "
-    "takes it to the user, so if you are asked for changes and hold no task, ask the lead for one.";
+    "Nothing else takes it to the user, so if you are asked for changes and hold no task, ask the "
+    "lead for one.";
 
 static const char SHARED_FOLDER[] =
     " Others work in the same folder: call lock_resource before you change a file that they may "
@@ -63,6 +63,15 @@ static bool refresh_history(Teammate *teammate, GError **error) {
     return (history && !history_is_empty(history)) || work_prepare(teammate, error);
 }
 
+// In muster run, say. A plan would wait for its timeout, and that costs the task an attempt.
+static bool lacks_a_reviewer(Agent *agent, const json_t *claim, GCancellable *cancel) {
+    if (agent->needs_plan || value_is(value_get(claim, "settings"), "plan_approver", "human"))
+        return false;
+    g_autoptr(json_t) lead =
+        tool_ask_broker(agent, OP_MEMBER_WAIT, json_pack("{ss}", "name", "lead"), cancel, NULL);
+    return !member_row_is_live(lead);
+}
+
 static bool start_task(Teammate *teammate, json_t *claim, GCancellable *cancel, GError **error) {
     Agent *agent = &teammate->agent;
     // The checkout overlaps the first model call, unless that call depends on it: for the project's
@@ -72,7 +81,12 @@ static bool start_task(Teammate *teammate, json_t *claim, GCancellable *cancel, 
     g_autofree char *task = teammate_take_claim(teammate, claim, cancel, error);
     if (!task || !refresh_history(teammate, error) || !compact_between_tasks(agent, cancel, error))
         return false;
-    g_autofree char *text = g_strdup_printf("<auto-claimed>%s</auto-claimed>", task);
+    g_clear_pointer(&agent->answer, g_free);
+    g_autofree char *text = g_strdup_printf(
+        "<auto-claimed>%s</auto-claimed>%s", task,
+        lacks_a_reviewer(agent, claim, cancel)
+            ? "\n<notice>Nobody is there to review a plan, so go ahead without one.</notice>"
+            : "");
     return agent_tell(agent, text, error);
 }
 
@@ -127,31 +141,26 @@ static bool give_up(Teammate *teammate, GError **error) {
     return teammate_release(teammate, note, false, error) && agent_tell(agent, notice, error);
 }
 
-// The broker says that we hold a task. If we know of none, an interrupted claim_task made it.
-static bool adopt_claim(Teammate *teammate, GCancellable *cancel, GError **error) {
-    g_autoptr(json_t) self =
-        link_call(teammate->agent.member->link, OP_MEMBER_SELF, NULL, cancel, error);
-    teammate->next_claim = json_incref(value_get(self, "claim"));
-    return self != NULL;
+// Tells the model what it is to work on, or clears *wakes if that is nothing.
+static bool start(Teammate *teammate, const Cue *cue, bool *wakes, GCancellable *cancel,
+                  GError **error) {
+    if (cue->claim)
+        return start_task(teammate, cue->claim, cancel, error);
+    if (cue->unfinished)
+        return remind(teammate, error);
+    if (cue->prompt)
+        return start_errand(teammate, cancel, error) &&
+               agent_tell(&teammate->agent, cue->prompt, error);
+    return take_mail(teammate, wakes, cancel, error);
 }
 
 bool work_with_model(Teammate *teammate, const Cue *cue, GCancellable *cancel, GError **error) {
     Agent *agent = &teammate->agent;
-    if (cue->unfinished && !agent->member->claim)
-        return adopt_claim(teammate, cancel, error);
     if (cue->unfinished && teammate->reminded)
         return give_up(teammate, error);
-
     bool wakes = true;
-    bool started = cue->claim        ? start_task(teammate, cue->claim, cancel, error)
-                   : cue->unfinished ? remind(teammate, error)
-                   : cue->prompt     ? start_errand(teammate, cancel, error) &&
-                                       agent_tell(agent, cue->prompt, error)
-                                 : take_mail(teammate, &wakes, cancel, error);
-    if (!started || !wakes)
-        return started;
-    if (cue->claim)
-        g_clear_pointer(&agent->answer, g_free);
+    if (!start(teammate, cue, &wakes, cancel, error))
+        return false;
     agent->turns_left = MAX(settings()->max_turns, 1);
-    return agent_run(agent, cancel, error) != STOP_ERROR;
+    return !wakes || agent_run(agent, cancel, error) != STOP_ERROR;
 }

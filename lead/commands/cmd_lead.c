@@ -25,7 +25,8 @@ static bool see_through(Lead *lead, const char *prompt, GError **error) {
 }
 
 static bool run_headless(Invocation *invocation, const char *given, GError **error) {
-    g_autofree char *prompt = g_str_equal(given, "-") ? command_read_input(error) : g_strdup(given);
+    g_autofree char *prompt =
+        g_str_equal(given, "-") ? command_read_input(invocation->cancel, error) : g_strdup(given);
     if (prompt && text_is_blank(prompt))
         return error_set(error, ERR_USAGE, "The prompt is empty. Say what is to be done after -p.");
     g_autoptr(Lead) lead = prompt ? lead_open(invocation, NULL, error) : NULL;

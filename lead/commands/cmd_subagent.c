@@ -10,7 +10,9 @@
 static const Tool *const tool_lists[] = {base_tools, NULL};
 
 static bool answer(Agent *agent, GCancellable *cancel, GError **error) {
-    g_autofree char *prompt = command_read_input(error);
+    g_autofree char *prompt = command_read_input(cancel, error);
+    if (prompt && text_is_blank(prompt))
+        return error_set(error, ERR_INVALID, "The prompt is empty. Say what is to be done.");
     if (!prompt || !agent_begin(agent, SUBAGENT_GUIDE, error) || !agent_tell(agent, prompt, error))
         return false;
     Stop stop = agent_run(agent, cancel, error);

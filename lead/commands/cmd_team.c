@@ -57,7 +57,7 @@ static json_t *names_to_stop(Invocation *invocation, GError **error) {
     g_autoptr(json_t) roster = command_call(invocation, OP_MEMBER_LIST, NULL, error);
     json_t *names = roster ? json_array() : NULL;
     VALUE_EACH (member, value_get(roster, "members"))
-        if (team_member_is_live(member))
+        if (member_row_is_live(member))
             json_array_append(names, value_get(member, "name"));
     return names;
 }
@@ -66,11 +66,10 @@ static json_t *names_to_stop(Invocation *invocation, GError **error) {
 static json_t *await_shutdown(Invocation *invocation, const json_t *request, GError **error) {
     json_t *args = json_pack("{sO sb}", "request_id", value_get(request, "id"), "wait", true);
     g_autoptr(json_t) settled = command_call(invocation, OP_REQUEST_GET, args, error);
-    if (!value_is(settled, "status", "approved"))
-        return g_steal_pointer(&settled);
-    args = json_pack("{sO sb}", "name", value_get(request, "to"), "gone", true);
-    g_autoptr(json_t) member = command_call(invocation, OP_MEMBER_WAIT, args, error);
-    return member ? g_steal_pointer(&settled) : NULL;
+    if (value_is(settled, "status", "approved") &&
+        !team_await_gone(invocation->link, value_text(request, "to"), invocation->cancel, error))
+        return NULL;
+    return g_steal_pointer(&settled);
 }
 
 // A request is cancelled if its teammate has left meanwhile.

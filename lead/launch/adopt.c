@@ -29,12 +29,12 @@ void adopt_stop(Link *link, const History *history) {
     g_autoptr(json_t) roster = link_call(link, OP_MEMBER_LIST, NULL, NULL, NULL);
     VALUE_EACH (member, value_get(roster, "members")) {
         const char *name = value_text(member, "name");
-        if (team_member_is_live(member) &&
+        if (member_row_is_live(member) &&
             json_equal(value_get(started, name), value_get(member, "joined_at")) &&
             link_do(link, OP_REQUEST_SHUTDOWN, json_pack("{ss sb}", "name", name, "force", true),
                     NULL, NULL))
-            json_array_append_new(asked, json_pack("{ss sb}", "name", name, "gone", true));
+            json_array_append(asked, member);
     }
-    VALUE_EACH (args, asked)
-        link_do(link, OP_MEMBER_WAIT, json_incref(args), NULL, NULL);
+    VALUE_EACH (member, asked)
+        team_await_gone(link, value_text(member, "name"), NULL, NULL);
 }

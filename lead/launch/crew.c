@@ -53,7 +53,10 @@ static void note_failure(Crew *crew, const char *reason) {
 
 static bool fill(Crew *crew, Place *place, GCancellable *cancel) {
     g_autoptr(GError) error = NULL;
-    const Launch launch = {.role = crew->role, .host = place->host, .stay = true};
+    // The idle clock runs only when nobody works, and then the run ends, unless it waits for a
+    // person.
+    bool stay = g_str_equal(settings()->plan_approver, "human");
+    const Launch launch = {.role = crew->role, .host = place->host, .stay = stay};
     g_autoptr(json_t) member = launch_teammate(crew->link, &launch, cancel, &error);
     place->name = g_strdup(value_text(member, "name"));
     if (error && !error_is_cancelled(error)) {
@@ -105,7 +108,7 @@ bool crew_mend(Crew *crew, bool *replaced, GCancellable *cancel, GError **error)
     g_autoptr(json_t) by_name = index_by(value_get(roster, "members"), "name");
     for (Place *place = crew->places; place < crew->places + crew->size; place++) {
         const json_t *member = place->name ? value_get(by_name, place->name) : NULL;
-        if (!member || team_member_is_live(member))
+        if (!member || member_row_is_live(member))
             continue;
         g_clear_pointer(&place->name, g_free);
         if (is_worth_replacing(member) && place->replacements++ < MOST_REPLACEMENTS)

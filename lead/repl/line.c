@@ -93,13 +93,21 @@ static int next_key(EditLine *editor, wchar_t *key) {
 
 static const char *current_prompt(EditLine *editor) { return line_of(editor)->prompt; }
 
-static gboolean on_resize(void *line) {
-    el_resize(((Line *)line)->editor);
+static gboolean on_resize(void *data) {
+    Line *line = data;
+    el_resize(line->editor);
+    fputs(PASTE_ON, stdout);
+    line_hide(line);
+    line_show(line);
     return G_SOURCE_CONTINUE;
 }
 
-// After Ctrl-Z, the shell has set its own modes.
-static void on_continue(int signal) { tcsetattr(STDIN_FILENO, TCSANOW, &editing_modes); }
+// After Ctrl-Z, the shell has set its own modes and written over the line. GLib does not watch this
+// signal, so the rest is left to on_resize.
+static void on_continue(int signal) {
+    tcsetattr(STDIN_FILENO, TCSANOW, &editing_modes);
+    raise(SIGWINCH);
+}
 
 static void start_editor(Line *line) {
     HistEvent event;

@@ -64,9 +64,7 @@ static void start_afresh(Repl *repl) {
 static void report(Repl *repl, const GError *problem) {
     repl_end_line(repl);
     if (problem && !g_cancellable_is_cancelled(repl->lead->shift->life))
-        printf("%s", error_is_cancelled(problem) ? "Interrupted.\n" : "");
-    if (problem && !error_is_cancelled(problem))
-        print_text(problem->message);
+        print_text(error_is_cancelled(problem) ? "Interrupted." : problem->message);
     start_afresh(repl);
 }
 

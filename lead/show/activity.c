@@ -27,7 +27,8 @@ static bool is_progress(const json_t *event) {
 static void on_plan(json_t *request, const GError *error, void *data) {
     const char *id = value_text(request, "id");
     if (value_is(request, "status", "pending"))
-        log_say("%s asks you to approve this plan:\n%s\nAnswer with approve %s, or reject %s WHY.",
+        log_say("%s asks you to approve this plan:\n%s\nAnswer with muster approve %s, or muster "
+                "reject %s WHY; in the REPL, /approve or /reject.",
                 value_text(request, "from"), value_text(request, "text"), id, id);
 }
 

@@ -72,6 +72,12 @@ static bool recover(Agent *agent, const Reply *reply, int times, GCancellable *c
                     GError **error) {
     if (reply->outcome == REPLY_TOO_LONG && times == 1 && history_has_replies(agent->history))
         return compact_after_overflow(agent, cancel, error);
+    if (reply->outcome == REPLY_TOO_LONG)
+        return history_cut_unread(agent->history, error) &&
+               error_set(error, ERR_TOO_LONG,
+                         "%s Only the ends of the latest text are kept: put long text in a file, "
+                         "and name that.",
+                         reply->problem);
     if (reply->outcome == REPLY_BAD_SIGNATURE && times == 1)
         return history_drop_thinking(agent->history, error);
     if (reply->outcome == REPLY_CUT && times < MOST_CUT_REPLIES)
@@ -122,8 +128,8 @@ static bool run_call(Agent *agent, const json_t *call, GCancellable *cancel, GEr
                                       : tool_call(agent, value_text(call, "name"),
                                                   value_text(call, "arguments"), cancel, &problem);
     const char *text = output                        ? output
-                       : skipped                     ? "Interrupted before it ran."
-                       : error_is_cancelled(problem) ? "Interrupted, outcome unknown."
+                       : skipped                     ? "It was interrupted before it ran."
+                       : error_is_cancelled(problem) ? HISTORY_INTERRUPTED
                                                      : problem->message;
     g_autofree char *result = text_clip(text, agent_portion(agent) + KIB);
     member_log(agent->member, "got", result);

@@ -5,6 +5,7 @@
 #include "base/settings.h"
 #include "base/text.h"
 
+enum { CUT_TEXT_SIZE = 2048 };
 enum { BYTES_PER_TOKEN = 4, BYTES_PER_NEW_TOKEN = 3 }; // tool output is denser than prose
 
 struct History {
@@ -14,6 +15,7 @@ struct History {
     json_t *open_calls; // ids that have no result yet
     json_t *unread;     // the texts since the last reply
     json_t *mail;
+    char *summary; // of the last compaction
     bool has_replies;
 
     json_int_t counted_tokens; // by the API, when the request had counted_size bytes
@@ -35,8 +37,8 @@ static void start_over(History *history) {
 
 static void close_open_calls(History *history) {
     VALUE_EACH (id, history->open_calls)
-        conversation_add_result(history->conversation, json_string_value(id),
-                                "Interrupted, outcome unknown. Check before you repeat it.", true);
+        conversation_add_result(history->conversation, json_string_value(id), HISTORY_INTERRUPTED,
+                                true);
     json_array_clear(history->open_calls);
 }
 
@@ -76,6 +78,8 @@ static void apply(History *history, const json_t *entry, bool plain) {
         apply_result(history, entry);
     } else if (value_is(entry, "kind", "compaction")) {
         start_over(history);
+        g_free(history->summary);
+        history->summary = g_strdup(value_text(entry, "text"));
         apply_text(history, value_get(entry, "text"));
         json_array_clear(history->unread);
         VALUE_EACH (text, value_get(entry, "unread"))
@@ -148,6 +152,7 @@ void history_free(History *history) {
     json_decref(history->open_calls);
     json_decref(history->unread);
     json_decref(history->mail);
+    g_free(history->summary);
     g_free(history);
 }
 
@@ -224,11 +229,24 @@ bool history_drop_thinking(History *history, GError **error) {
     return add(history, json_pack("{ss}", "kind", "plain"), false, error) && replay(history, error);
 }
 
-bool history_compact(History *history, const char *summary, GError **error) {
-    json_t *entry =
-        json_pack("{ss so so so}", "kind", "compaction", "text", safe_text(summary), "unread",
-                  json_copy(history->unread), "mail", json_copy(history->mail));
+// Takes unread.
+static bool replace_all(History *history, const char *summary, json_t *unread, GError **error) {
+    json_t *entry = json_pack("{ss so so so}", "kind", "compaction", "text", safe_text(summary),
+                              "unread", unread, "mail", json_copy(history->mail));
     return add(history, entry, true, error);
+}
+
+bool history_compact(History *history, const char *summary, GError **error) {
+    return replace_all(history, summary, json_copy(history->unread), error);
+}
+
+bool history_cut_unread(History *history, GError **error) {
+    json_t *unread = json_array();
+    VALUE_EACH (text, history->unread) {
+        g_autofree char *ends = text_clip(json_string_value(text), CUT_TEXT_SIZE);
+        json_array_append_new(unread, json_string(ends));
+    }
+    return replace_all(history, history->summary ? history->summary : "", unread, error);
 }
 
 static void transcribe(GString *out, const json_t *entry) {

@@ -8,6 +8,8 @@
 
 #include "model/model.h"
 
+#define HISTORY_INTERRUPTED "It was interrupted, outcome unknown. Check before you repeat it."
+
 typedef struct History History;
 
 // A new history in the state folder. Borrows model.
@@ -43,6 +45,9 @@ bool history_drop_thinking(History *history, GError **error);
 
 // Replaces everything with summary, but for the texts that the model has not seen yet.
 bool history_compact(History *history, const char *summary, GError **error);
+
+// For a history with no replies that is too long even so: keeps only the ends of what is unread.
+bool history_cut_unread(History *history, GError **error);
 
 // What compaction would replace, as plain text.
 char *history_transcript(History *history, GError **error);

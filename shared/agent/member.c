@@ -119,3 +119,7 @@ json_t *member_claim_args(const Member *member, const char *key, const char *tex
     return json_pack("{sI sI ss}", "task_id", member_task_id(member), "attempt",
                      value_int(member->claim, "attempt"), key, clipped);
 }
+
+bool member_row_is_live(const json_t *row) {
+    return row && !value_is(row, "status", "shutdown") && !value_is(row, "status", "lost");
+}

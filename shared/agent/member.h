@@ -47,3 +47,6 @@ json_int_t member_task_id(const Member *member); // or 0
 
 // {task_id, attempt} of the claim, with text under key: the arguments that end an attempt.
 json_t *member_claim_args(const Member *member, const char *key, const char *text);
+
+// Whether row, a <member> or NULL, is neither shut down nor lost.
+bool member_row_is_live(const json_t *row);

@@ -4,13 +4,6 @@
 
 static bool check(const json_t *schema, json_t *value, const char *name, GError **error);
 
-static json_t *tidied(const json_t *schema, json_t *value) {
-    double number = json_number_value(value);
-    bool whole = json_is_real(value) && number == floor(number) && fabs(number) < 1e15;
-    return whole && value_is(schema, "type", "integer") ? json_integer((json_int_t)number)
-                                                        : json_incref(value);
-}
-
 static bool has_type(const json_t *schema, const json_t *value) {
     static const char *const names[] = {
         [JSON_OBJECT] = "object",   [JSON_ARRAY] = "array", [JSON_STRING] = "string",
@@ -20,12 +13,28 @@ static bool has_type(const json_t *schema, const json_t *value) {
            (json_is_integer(value) && value_is(schema, "type", "number"));
 }
 
+// Models write 30.0 for 30, "30" or "[1, 2]" in quotes, and an id that is text as a number.
+static json_t *tidied(const json_t *schema, const char *key, json_t *value) {
+    if (value_is(schema, "type", "string")) {
+        bool is_id = g_str_has_suffix(key, "id") || g_str_equal(key, "depends_on");
+        return is_id && json_is_integer(value) ? json_sprintf("%lld", json_integer_value(value))
+                                               : json_incref(value);
+    }
+    json_t *quoted = json_is_string(value)
+                         ? value_parse(json_string_value(value), json_string_length(value), NULL)
+                         : NULL;
+    g_autoptr(json_t) meant = quoted ? quoted : json_incref(value);
+    double number = json_number_value(meant);
+    bool whole = json_is_real(meant) && number == floor(number) && fabs(number) < 1e15;
+    return whole ? json_integer((json_int_t)number) : g_steal_pointer(&meant);
+}
+
 static bool refuse_unknown(json_t *properties, const char *key, GError **error) {
     g_autoptr(GString) known = g_string_new(NULL);
     for (void *at = json_object_iter(properties); at; at = json_object_iter_next(properties, at))
         g_string_append_printf(known, "%s%s", known->len ? ", " : "", json_object_iter_key(at));
     return error_set(error, ERR_INVALID, "There is no argument '%s'; it takes %s.", key,
-                     known->len ? known->str : "none");
+                     known->str);
 }
 
 static bool check_object(const json_t *schema, json_t *object, GError **error) {
@@ -34,13 +43,13 @@ static bool check_object(const json_t *schema, json_t *object, GError **error) {
     void *next = NULL;
     json_object_foreach_safe (object, next, key, value) {
         json_t *property = value_get(properties, key);
-        if (json_is_null(value)) {
+        if (json_is_null(value) || json_object_size(properties) == 0) {
             json_object_del(object, key);
             continue;
         }
         if (!property)
             return refuse_unknown(properties, key, error);
-        json_object_set_new(object, key, tidied(property, value));
+        json_object_set_new(object, key, tidied(property, key, value));
         if (!check(property, json_object_get(object, key), key, error))
             return false;
     }
@@ -72,7 +81,7 @@ static bool check(const json_t *schema, json_t *value, const char *name, GError 
     json_t *items = value_get(schema, "items");
     VALUE_EACH (item, value) {
         g_autofree char *item_name = g_strdup_printf("%s[%zu]", name, item_index);
-        json_array_set_new(value, item_index, tidied(items, item));
+        json_array_set_new(value, item_index, tidied(items, name, item));
         if (!check(items, json_array_get(value, item_index), item_name, error))
             return false;
     }

@@ -1,6 +1,9 @@
 #include "base/loop.h"
 
+#include "base/disk.h"
+
 #include <glib-unix.h>
+#include <sys/syscall.h>
 #include <time.h>
 
 Millis loop_now(void) {
@@ -33,6 +36,25 @@ bool loop_wait(const bool *done, GCancellable *cancel, GError **error) {
 bool loop_sleep(Millis duration, GCancellable *cancel, GError **error) {
     const bool never = false;
     return loop_wait_at_most(&never, MAX(duration, 1), cancel, error);
+}
+
+static gboolean on_readable(int fd, GIOCondition condition, void *flag) {
+    *(bool *)flag = true;
+    return G_SOURCE_CONTINUE;
+}
+
+bool loop_wait_for_input(int fd, Millis limit, GCancellable *cancel, GError **error) {
+    bool readable = false;
+    guint watch =
+        g_unix_fd_add(fd, G_IO_IN | G_IO_HUP | G_IO_ERR | G_IO_NVAL, on_readable, &readable);
+    bool waited = loop_wait_at_most(&readable, limit, cancel, error);
+    g_source_remove(watch);
+    return waited;
+}
+
+bool loop_wait_for_exit(pid_t pid, Millis limit, GCancellable *cancel, GError **error) {
+    g_auto(Fd) process = (Fd)syscall(SYS_pidfd_open, pid, 0);
+    return process < 0 || loop_wait_for_input(process, limit, cancel, error);
 }
 
 static gboolean on_signal(void *cancel) {

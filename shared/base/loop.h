@@ -30,6 +30,10 @@ typedef struct {
 
 bool loop_sleep(Millis duration, GCancellable *cancel, GError **error);
 
+// As loop_wait_at_most: until fd can be read, and until a process that need not be our child exits.
+bool loop_wait_for_input(int fd, Millis limit, GCancellable *cancel, GError **error);
+bool loop_wait_for_exit(pid_t pid, Millis limit, GCancellable *cancel, GError **error);
+
 // Cancels cancel whenever the signal arrives. Returns the source's id.
 guint loop_cancel_on_signal(int signal, GCancellable *cancel);
 

@@ -8,6 +8,7 @@
 #include <malloc.h>
 
 static GCancellable *ctrl_c_target;
+static bool had_ctrl_c;
 
 void program_start(const char *name) {
     g_set_prgname(name);
@@ -18,6 +19,7 @@ void program_start(const char *name) {
 }
 
 static gboolean on_ctrl_c(void *interruption) {
+    had_ctrl_c = true;
     g_cancellable_cancel(ctrl_c_target ? ctrl_c_target : interruption);
     return G_SOURCE_CONTINUE;
 }
@@ -33,3 +35,5 @@ GCancellable *program_interruption(void) {
 }
 
 void program_aim_ctrl_c(GCancellable *cancel) { ctrl_c_target = cancel; }
+
+bool program_had_ctrl_c(void) { return had_ctrl_c; }

@@ -11,3 +11,5 @@ GCancellable *program_interruption(void);
 
 // Makes SIGINT cancel only this from now on, or with NULL the whole program again. Borrows it.
 void program_aim_ctrl_c(GCancellable *cancel);
+
+bool program_had_ctrl_c(void);

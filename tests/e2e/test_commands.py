@@ -2,6 +2,7 @@
 
 import json
 import re
+import signal
 import subprocess
 
 import pytest
@@ -137,3 +138,30 @@ def test_output_that_cannot_be_written_is_an_error(team):
                               stdout=full, stderr=subprocess.PIPE, text=True)
 
     assert done.returncode == 1 and "space" in done.stderr
+
+
+def test_arguments_in_quotes_are_taken_for_what_they_plainly_mean(team):
+    team.add("first")
+
+    made, listed, vague = team.lead_calls(use("create_team_task", subject="7", priority="3", blocked_by="[1]"),
+                                          use("list_team_tasks", reason="to see"),
+                                          use("create_team_task", subject="third", priority="high"), expect=3)
+
+    second = team.tasks()[2]
+    assert (second["subject"], second["priority"], second["blocked_by"]) == ("7", 3, [1])
+    assert not made.failed and not listed.failed and "'priority' must be of type integer" in vague.text
+
+
+def test_spawn_says_why_a_teammate_cannot_work(team):
+    assert "--context-tokens" in team.refused("spawn", "alice", "--context-tokens", "1000")
+    assert not team.members()
+
+
+def test_ctrl_c_ends_the_wait_for_a_prompt_on_stdin(team):
+    process = team.start("muster", "-p", "-", stdin=subprocess.PIPE)
+    process.stdin.write(b"x" * 200000)  # more than a pipe holds, so it is being read
+    process.stdin.flush()
+
+    process.send_signal(signal.SIGINT)
+
+    team.finish(process, expect=130, timeout=10)

@@ -101,6 +101,21 @@ def test_work_goes_on_when_even_the_summary_request_is_too_long(limit):
         team.close()
 
 
+def test_a_prompt_that_can_never_fit_does_not_spoil_the_conversation():
+    team = Team(SmallWindow())
+    try:
+        team.model.limit = 30000
+        team.lead_calls(use("bash", command="true"))
+        assert "in a file" in team.refused("-c", "-p", "begins " + "x" * 50000 + " ends")
+
+        turn = team.lead("-c").turn
+
+        assert SUMMARY in turn.text and "begins" in turn.text and "ends" in turn.text
+        assert not team.model.faults and not team.sanitizer_reports()
+    finally:
+        team.close()
+
+
 def test_the_lead_compacts_when_it_asks_to(team):
     lead = team.lead()
     lead.runs("echo early-$((6 * 7))")

@@ -144,7 +144,8 @@ def test_after_a_kill_each_call_has_one_result_and_none_runs_again(team):
 
     results = team.lead("-c").turn.results
 
-    assert [result.text.split()[0].lower() for result in results] == ["one", "interrupted,", "interrupted,"]
+    assert results[0].text.strip() == "one"
+    assert ["interrupted, outcome unknown" in result.text for result in results] == [False, True, True]
     assert (team.project / "runs").read_text().split() == ["one", "two"] and not team.alive("sleep")
 
 

@@ -124,3 +124,28 @@ def test_a_pause_ends_a_headless_run_with_its_task_pending(team):
     team.finish(process, expect=3)
     assert team.tasks()[1]["status"] == "pending" and not team.alive("sleep")
     assert "paused" in team.model.turns_of("lead")[-1].text
+
+
+def test_work_with_no_task_goes_on_after_a_pause(team):
+    alice = team.puppet("alice", "--prompt", "Survey the code")
+    alice.asks()
+    team.muster("pause")
+    alice.replies(use("bash", command="echo so-far"))
+    assert team.wait_for_member("alice", "idle")["activity"] is None
+
+    team.muster("resume")
+
+    assert "so-far" in alice.asks().new and "Carry on" in alice.turn.new
+
+
+def test_a_pause_saves_the_work_of_a_teammate_that_is_waiting(team):
+    team.commit({"a.txt": "a\n"})
+    alice = team.working("alice")
+    alice.calls("write_file", path="half.txt", content="half")
+    alice.calls("plan_approval", plan="The rest")
+    alice.rests()
+    team.wait_for_member("alice", "idle")
+
+    team.muster("pause")
+
+    team.wait_for_event("task.saved", task=1)

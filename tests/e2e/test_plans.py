@@ -127,3 +127,10 @@ def test_a_plan_and_its_approval_outlive_a_killed_broker(team):
 
     bob.is_told("plan_approval_response")
     bob.calls("write_file", path="approved", content="x")
+
+
+def test_a_teammate_is_told_when_nobody_would_review_its_plan(team):
+    assert "go ahead without one" in team.working("alone").turn.new
+    assert "go ahead" not in team.working("bound", "--require-plan").turn.new
+    team.lead()
+    assert "go ahead" not in team.working("led").turn.new

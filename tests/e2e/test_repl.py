@@ -87,7 +87,8 @@ def test_ctrl_c_cancels_a_turn_or_a_line_and_never_the_repl(team, lead):
     terminal.enter("second")
 
     turn = lead.asks()
-    assert [result.text.split()[0] for result in turn.results] == ["one", "Interrupted,", "Interrupted"]
+    first, second, third = (result.text for result in turn.results)
+    assert first.strip() == "one" and "interrupted, outcome unknown" in second and "before it ran" in third
     assert "dropped" not in turn.text and not team.alive("sleep") and not (team.project / "no").exists()
 
 
@@ -197,3 +198,23 @@ def test_closing_the_terminal_stops_the_team(team, lead):
 
     team.wait_for_member("alice", "shutdown")
     team.wait_for_event("member.left", member="lead")
+
+
+def test_the_line_comes_back_after_ctrl_z_and_survives_a_resize(team, lead):
+    terminal = team.terminal("bash", "--norc", env={"PS1": "shell$ "})
+    terminal.enter("muster")
+    terminal.wait_for("muster>")
+    terminal.type("half a")
+    wait_for_prompt(terminal, "half a")
+
+    terminal.press("C-z")
+    terminal.wait_for("Stopped")
+    terminal.enter("fg")
+    wait_for_prompt(terminal, "half a")
+    terminal.resize(30, 20)
+    terminal.type(" line, which wraps now, and ")
+    terminal.tmux("set-buffer", "two\nmore")
+    terminal.tmux("paste-buffer", "-p")
+    terminal.press("Enter")
+
+    assert lead.asks().new == "half a line, which wraps now, and two\nmore"

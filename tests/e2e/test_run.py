@@ -107,3 +107,16 @@ def test_a_command_that_hangs_or_fails_its_check_uses_up_its_attempts(team):
 
     assert [(task["status"], task["attempts"]) for task in team.tasks().values()] == [("failed", 3)] * 2
     assert "--exec-timeout" in team.muster("task", "show", "1") and not team.alive("sleep")
+
+
+def test_the_teammates_of_a_killed_run_finish_the_board_and_leave(team):
+    team.add("waits"), team.add("follows", "--blocked-by", "1")
+    os.mkfifo(team.project / "gate")
+    process = team.start("muster", "run", "--idle-timeout", "0.2", "--exec", 'test "$MUSTER_TASK_ID" = 2 || cat gate')
+    team.wait_for(1, "in_progress")
+
+    process.kill()
+    (team.project / "gate").write_text("opened")
+
+    team.wait_for(2, "completed")
+    until(lambda: not team.alive("muster-teammate"), "the teammates to leave")

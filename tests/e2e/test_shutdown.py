@@ -1,6 +1,8 @@
 """Stopping never depends on a model, and stopped means that the processes are gone."""
 
 import signal
+import socket
+import subprocess
 
 import pytest
 
@@ -112,14 +114,14 @@ def test_shutdowns_cost_a_task_no_attempt(team):
     assert team.tasks()[1]["status"] == "pending"
 
 
-@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT], ids=lambda how: how.name)
-def test_a_signalled_teammate_gives_its_task_back_at_once(team, how):
+@pytest.mark.parametrize("how, code", [(signal.SIGTERM, 0), (signal.SIGINT, 130)])
+def test_a_signalled_teammate_gives_its_task_back_at_once(team, how, code):
     team.broker("--lease", "600")
     alice = team.working("alice")
 
     alice.process.send_signal(how)
 
-    team.finish(alice.process, expect=None)
+    team.finish(alice.process, expect=code)
     assert team.tasks()[1]["status"] == "pending" and team.members()["alice"]["status"] == "shutdown"
 
 
@@ -171,3 +173,19 @@ def test_the_idle_clock_stops_while_work_could_still_come(team):
     alice.replies([say("Done."), use("complete_task", task_id=1)])
 
     assert bob.asks().claimed == 2
+
+
+def test_stop_returns_only_once_the_process_is_gone(team):
+    team.broker("--lease", "600")
+    lingering = team.start("sleep", "600")
+    client = team.client()
+    client.join("alice", host=socket.gethostname(), pid=lingering.pid)
+    stop = team.start("muster", "stop", "alice")
+    team.wait_for_event("request.created")
+    client.call("member.leave")
+
+    with pytest.raises(subprocess.TimeoutExpired):
+        stop.wait(0.3)
+    lingering.kill()
+
+    assert team.finish(stop) == "alice has stopped.\n"

@@ -112,3 +112,14 @@ def test_sub_agents_and_their_commands_end_with_the_lead(team, ending):
     getattr(process, ending)()
 
     until(lambda: team.alive() == team.alive("muster-broker"), "all but the broker to end")
+
+
+def test_ids_may_be_numbers_and_an_empty_prompt_calls_no_model(team):
+    team.model.scripts = {"subagent": lambda turn: (yield say("Found."))}
+
+    graph, _, checked, empty = team.lead_calls(
+        use("parallel_tasks", tasks=[{"id": 1, "prompt": "first"}, {"id": 2, "prompt": "second", "depends_on": [1]}]),
+        use("background_task", prompt="third"), use("check_task", task_id=1), use("task", prompt=" "))
+
+    assert "[2] completed" in graph.text and "Background task 1" in checked.text
+    assert empty.failed and "empty" in empty.text and len(team.model.turns_of("subagent")) == 3
