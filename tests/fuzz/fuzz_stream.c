@@ -25,8 +25,9 @@ static void check_piece(const char *piece, void *unused) {
     g_assert_true(g_utf8_validate(piece, -1, NULL));
 }
 
-static Reply *read_answer(const Model *model, long status, const char *bytes, size_t size,
+static Reply *read_answer(const Model *model, long status, const void *answer, size_t size,
                           size_t step) {
+    const char *bytes = answer;
     const Ask ask = {.on_text = check_piece};
     const HttpResponse response = {.status = status, .event_stream = true};
     g_autoptr(Reader) reader = reader_new(model, &ask, &response);
@@ -62,8 +63,7 @@ static void send_back(const Api *api, const json_t *message) {
     g_assert_nonnull(request);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size) {
-    const char *bytes = (const char *)input;
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     const Api *const apis[] = {&anthropic_api, &openai_chat_api, &openai_responses_api};
     for (size_t i = 0; i < G_N_ELEMENTS(apis); i++) {
         Model model = model_for(apis[i]);
