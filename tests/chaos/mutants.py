@@ -53,7 +53,7 @@ def is_caught(tree, name):
     mutate(tree, MUTANTS[name])
     built = make(tree, "all")
     assert built.returncode == 0, built.stdout
-    verdicts = {"simulation": objection(tree, "simulate", "", "STEPS=20000"),
+    verdicts = {"simulation": objection(tree, "simulate", "BROKEN", "STEPS=30000"),
                 "chaos": objection(tree, "chaos-run", "BREACH", "SIZE=medium")}
     for check, verdict in verdicts.items():
         print(f"{name}, {check}: {verdict or 'NOT CAUGHT'}", flush=True)
