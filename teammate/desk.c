@@ -20,6 +20,7 @@ struct Desk {
     Workspace *workspace;
     char *setup; // that the workspace was furnished with
     int starts;
+    bool left_task; // until the next claim, changes may be more work on a task that is not ours
 };
 
 // The user's repository, if the team's code came from one that is ours to use. Otherwise NULL.
@@ -196,14 +197,17 @@ static char *begin_in_clone(Desk *desk, const json_t *claim, GCancellable *cance
     Clone *clone = desk->clone;
     Holding next = {.task = value_int(claim, "id"), .attempt = value_int(claim, "attempt")};
     Oid files;
-    if ((clone->holding.task && !unfinished_save(desk->link, clone, cancel, error)) ||
+    bool set_aside = clone->holding.task || (claim && desk->left_task);
+    if ((set_aside && !unfinished_save(desk->link, clone, cancel, error)) ||
         !transport_ask_head(desk->link, OP_CODE_HEAD, &next.base, cancel, error) ||
         !transport_fetch(desk->link, &clone->git, next.base, cancel, error) ||
         !carry_over(desk, next.base, &files, cancel, error) ||
         !start_from(desk, next, files, cancel, error))
         return NULL;
     if (!claim)
-        return g_strdup("");
+        return g_strdup(desk->left_task ? "You hold no task. What you change now will not land."
+                                        : "");
+    desk->left_task = false;
     if (desk->starts++ % STARTS_PER_GC == 0)
         git_do(&clone->git, ARGV("gc", "--auto", "--quiet"), cancel, NULL);
 
@@ -237,6 +241,7 @@ json_t *desk_land(Desk *desk, const json_t *claim, const char *result, bool clai
 }
 
 bool desk_save(Desk *desk, const json_t *claim, GCancellable *cancel, GError **error) {
+    desk->left_task = true;
     return !desk->clone || !desk->clone->holding.task ||
            unfinished_save(desk->link, desk->clone, cancel, error);
 }

@@ -7,7 +7,7 @@ import pytest
 
 from coding import TEAM, Coder, Tap, contents, notes, pushed, read, subjects, team_files, team_head, write
 from rig import free_port
-from scripted_model import use
+from scripted_model import Stall, use
 from waiting import until
 
 APPLY_SAVED = "git diff --binary HEAD saved | git apply"
@@ -198,6 +198,24 @@ def test_changes_made_before_claiming_a_task_land_with_it(team):
     completes(team, alice, 1)
     team.muster("pull")
     assert (read(team, "a.txt"), read(team, "b.txt")) == ("a new history\n", "early\n")
+
+
+def test_more_work_on_a_task_that_was_taken_away_does_not_land_with_the_next(team):
+    configure(team)
+    alice = team.working("alice")
+    alice.replies(Stall())
+    team.muster("task", "cancel", "1")
+    team.muster("send", "alice", "Are you there?")
+    alice.is_told("will not land")
+    alice.runs("echo unwanted > cancelled.txt")
+    team.add("Write b")
+
+    alice.is_told("Task #2")
+    alice.runs("echo b > b.txt")
+    completes(team, alice, 2)
+
+    team.muster("pull")
+    assert team_files(team) == {"a.txt", "b.txt"} and "Unfinished work is kept" in alice.process.err.read_text()
 
 
 def test_changes_that_never_get_a_task_are_kept_and_the_log_says_where(team):
