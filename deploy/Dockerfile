@@ -12,7 +12,6 @@ USER root
 COPY deploy/install-packages /usr/local/bin/
 RUN install-packages package
 COPY . /src
-ARG CFLAGS
 RUN make -C /src -j"$(nproc)" deb
 
 FROM $BASE

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import platform
 import re
 import shutil
 import subprocess
@@ -11,11 +12,17 @@ from pathlib import Path
 import pytest
 
 from other_hosts import program
+from rig import BIN
 
 SOURCE = Path(__file__).resolve().parents[2]
+SUITE = "bookworm"
 INSTALL_PACKAGES = SOURCE / "deploy/install-packages"
 ENV = {"PATH": "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin", "LANG": "C.UTF-8",
        **{name: value for name, value in os.environ.items() if name == "HOME" or name.startswith("DOCKER_")}}
+
+# Some storage drivers walk every file of an image at each step of a build.
+UNUSED = ["/usr/include/boost", "/usr/include/c++", "/usr/include/msgpack/preprocessor", "/usr/share/doc",
+          "/usr/share/info", "/usr/share/locale", "/usr/share/man/man3", "/usr/share/zoneinfo"]
 
 
 def run(*argv, env=None, timeout=900, **options):
@@ -39,11 +46,14 @@ def debian_image(tag, script=""):
         pytest.skip("debootstrap needs root to make the base image")
     with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
         root = Path(folder, "root")
-        if not succeeds(program("debootstrap"), "--variant=minbase", "bookworm", root):
+        if not succeeds(program("debootstrap"), "--variant=minbase", SUITE, root):
             pytest.skip("debootstrap cannot make the base image here")
-        (root / "etc/dpkg/dpkg.cfg.d/no-sync").write_text("force-unsafe-io\n")
+        (root / "etc/dpkg/dpkg.cfg.d/quick").write_text(
+            "force-unsafe-io\n" + "".join(f"path-exclude={unused}/*\n" for unused in UNUSED))
         shutil.copy(INSTALL_PACKAGES, root / "tmp")
-        run("chroot", root, "sh", "-ec", f"{script}\napt-get clean; rm /tmp/install-packages")
+        run("chroot", root, "sh", "-ec", f"{script}\napt-get clean; rm -rf /tmp/* /var/lib/apt/lists/*")
+        for unused in UNUSED:
+            shutil.rmtree(f"{root}{unused}", ignore_errors=True)
         run("bash", "-c", 'set -o pipefail; tar -C "$1" -c . | docker import - "$2"', "-", root, tag)
     return tag
 
@@ -53,3 +63,11 @@ def base_image():
     sets = re.findall(r"^set_(?:build|package)\(\).*?^}", INSTALL_PACKAGES.read_text(), re.MULTILINE | re.DOTALL)
     digest = hashlib.sha256("".join(sets).encode()).hexdigest()[:12]
     return debian_image(f"muster-test-base:{digest}", "/tmp/install-packages package; apt-get install -y tini")
+
+
+def build_context(folder):
+    """A copy of the source. Where they will run in the image, it has this build's objects, to save compiling."""
+    shutil.copytree(SOURCE, folder, ignore=shutil.ignore_patterns(".*", "build", "tests"))
+    if platform.freedesktop_os_release().get("VERSION_CODENAME") == SUITE and BIN == SOURCE / "build/bin":
+        shutil.copytree(SOURCE / "build/obj", folder / "build/obj", ignore=shutil.ignore_patterns("tests"))
+    return folder
