@@ -17,11 +17,11 @@ RUN make -C /src -j"$(nproc)" deb
 FROM $BASE
 USER root
 COPY --from=build /src/build/muster_*.deb /tmp/
+# A base that has every package needs no network.
 # The volumes' folders are open to any user id, since the lead takes that of the project's owner.
-RUN { dpkg --install /tmp/muster_*.deb && command -v tini; } || { \
-        apt-get update && \
-        DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
-            --fix-broken /tmp/muster_*.deb tini; } && \
+RUN { apt-get install --simulate /tmp/muster_*.deb tini >/dev/null 2>&1 || apt-get update; } && \
+    DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
+        /tmp/muster_*.deb tini && \
     rm -rf /tmp/muster_*.deb /var/lib/apt/lists/* && \
     install -d -m 1777 /data /invites /invites/teammate /invites/lead /invites/observer && \
     useradd --uid 10001 --user-group --home-dir /data --no-create-home agent && \

@@ -152,9 +152,14 @@ static void examine_other_host(Doctor *doctor, const char *host) {
     g_autofree char *reached = g_strdup_printf("runs Muster on %s", host);
     if (!error_is_cancelled(error))
         record(doctor, broker ? "ssh" : "broker", !error, error ? error->message : reached);
-    VALUE_EACH (finding, findings)
-        record(doctor, value_text_or(finding, "check", ""), value_bool(finding, "ok"),
-               value_text_or(finding, "detail", ""));
+    VALUE_EACH (finding, findings) {
+        bool ok = value_bool(finding, "ok");
+        const char *where = !ok && value_is(finding, "check", "key")
+                                ? " Over ssh it is read from that host's ~/.config/muster/env."
+                                : NULL;
+        g_autofree char *detail = g_strconcat(value_text_or(finding, "detail", ""), where, NULL);
+        record(doctor, value_text_or(finding, "check", ""), ok, detail);
+    }
 }
 
 static bool run_doctor(Invocation *invocation, GError **error) {

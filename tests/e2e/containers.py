@@ -25,7 +25,7 @@ UNUSED = ["/usr/include/boost", "/usr/include/c++", "/usr/include/msgpack/prepro
           "/usr/share/info", "/usr/share/locale", "/usr/share/man/man3", "/usr/share/zoneinfo"]
 
 
-def run(*argv, env=None, timeout=900, **options):
+def run(*argv, env=None, timeout=1800, **options):
     done = subprocess.run([str(word) for word in argv], env={**ENV, **(env or {})}, capture_output=True, text=True,
                           timeout=timeout, **options)
     assert done.returncode == 0, f"{argv} exited with {done.returncode}:\n{done.stdout[-3000:]}{done.stderr[-3000:]}"
@@ -71,3 +71,8 @@ def build_context(folder):
     if platform.freedesktop_os_release().get("VERSION_CODENAME") == SUITE and BIN == SOURCE / "build/bin":
         shutil.copytree(SOURCE / "build/obj", folder / "build/obj", ignore=shutil.ignore_patterns("tests"))
     return folder
+
+
+def remove_image(tag):
+    succeeds("docker", "image", "rm", tag)
+    succeeds("docker", "image", "prune", "--force", "--filter", "label=muster.stage=build")

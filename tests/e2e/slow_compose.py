@@ -6,7 +6,7 @@ import secrets
 
 import pytest
 
-from containers import base_image, build_context, run, succeeds
+from containers import base_image, build_context, remove_image, run, succeeds
 from other_hosts import Relay
 from rig import API_KEY, until
 from scripted_model import use
@@ -84,8 +84,7 @@ class Compose:
         if self.relay:
             self.relay.close()
         succeeds("docker", "network", "rm", self.name)
-        succeeds("docker", "image", "rm", self.name)
-        succeeds("docker", "image", "prune", "--force", "--filter", "label=muster.stage=build")
+        remove_image(self.name)
 
 
 @pytest.fixture

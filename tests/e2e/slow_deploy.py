@@ -5,21 +5,20 @@ import os
 
 import pytest
 
-from containers import SOURCE, debian_image, run
+from containers import SOURCE, build_context, debian_image, remove_image, run
 from other_hosts import program
 from rig import BIN, free_port, until
 
 MANIFESTS = SOURCE / "deploy/kubernetes"
 OWNERS_TO_NAME = "no-copyright-file,bogus-mail-host,bogus-mail-host-in-debian-changelog"
 
-A_TEAM_AS_AN_ORDINARY_USER = r"""
-useradd --create-home user
-su --login user --command 'set -e
-    git init -q app; cd app
+A_TEAM = """git init -q app; cd app
     muster task add First; muster task add Second --blocked-by 1
     muster run --teammates 2 --sandbox off --exec "echo line >> made.txt"
-    echo "lines: $(wc -l < made.txt)"'
-"""
+    echo lines: $(wc -l < made.txt)"""
+A_TEAM_AS_AN_ORDINARY_USER = f"""
+    useradd --create-home user
+    su --login user --command 'set -e; {A_TEAM}'"""
 
 
 def in_bare_container(mounted, script):
@@ -49,6 +48,20 @@ def test_a_build_from_a_git_url_runs_a_team_in_a_bare_container():
         deploy/install-packages build; make -j"$(nproc)" install; cd /; rm -r /tmp/muster"""
 
     assert "lines: 2" in in_bare_container(SOURCE, install + A_TEAM_AS_AN_ORDINARY_USER)
+
+
+def test_the_image_builds_on_a_bare_base_and_runs_a_team(tmp_path):
+    base, image = debian_image("muster-test-bare"), f"muster-test-{os.urandom(4).hex()}"
+    try:
+        run("docker", "build", "--force-rm", "--build-arg", f"BASE={base}", "--tag", image,
+            "--file", "deploy/Dockerfile", ".", cwd=build_context(tmp_path / "source"))
+
+        said = run("docker", "run", "--rm", "--network", "none", image, "sh", "-ec",
+                   f"{A_TEAM}; echo user $(id -u) under $(cat /proc/1/comm)")
+    finally:
+        remove_image(image)
+
+    assert "lines: 2" in said and "user 10001 under tini" in said
 
 
 @pytest.fixture

@@ -125,7 +125,7 @@ def test_another_host_is_checked_over_ssh_and_keeps_no_key(team):
 
 
 @pytest.mark.parametrize("env, check, cure", [
-    ("", "key", "ANTHROPIC_API_KEY"),
+    ("", "key", "~/.config/muster/env"),
     ("PATH=/nowhere", "ssh", "not installed on far"),
     ("MUSTER_LEASE=soon", "ssh", "MUSTER_LEASE"),
 ], ids=["no key", "no muster", "bad setting"])
