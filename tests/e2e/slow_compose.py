@@ -3,16 +3,23 @@
 import collections
 import json
 import secrets
+import time
 
 import pytest
 
 from containers import base_image, build_context, remove_image, run, succeeds
 from other_hosts import Relay
-from rig import API_KEY, until
+from rig import API_KEY
 from scripted_model import use
+from waiting import until
 
 TASKS, WIDTH = 60, 10
 SCALED, KILLED, CUT_OFF, RESTARTED = HELD = (5, 15, 25, 35)
+
+
+def eventually(condition, what):
+    """Each look starts a process in a container, so it takes few."""
+    return until(condition, what, 240, pause=lambda: time.sleep(0.5))
 
 
 def blockers_of(task):
@@ -77,7 +84,7 @@ class Compose:
 
     def holder_of(self, task):
         """Waits for the task to be claimed. A container's host name is its id."""
-        return self.members()[until(lambda: self.task(task)["owner"], f"task {task} to be claimed", 120)]
+        return self.members()[eventually(lambda: self.task(task)["owner"], f"task {task} to be claimed")]
 
     def close(self):
         self("--profile", "metrics", "down", "--volumes", "--timeout", "0")
@@ -112,26 +119,26 @@ def test_a_graph_drains_exactly_once_through_scaling_and_faults(team, compose):
 
     compose.holder_of(SCALED)
     compose.scale(6)
-    until(lambda: compose.count("idle", "working") == 6, "six teammates", 120)
+    eventually(lambda: compose.count("idle", "working") == 6, "six teammates")
     (compose.gates / str(SCALED)).touch()
 
     run("docker", "kill", compose.holder_of(KILLED)["host"])
-    until(lambda: compose.task(KILLED)["attempts"] > 1, "another to take the killed one's task", 60)
+    eventually(lambda: compose.task(KILLED)["attempts"] > 1, "another to take the killed one's task")
     (compose.gates / str(KILLED)).touch()
 
     cut_off = compose.holder_of(CUT_OFF)
     run("docker", "network", "disconnect", compose.name, cut_off["host"])
-    until(lambda: compose.task(CUT_OFF)["attempts"] > 1, "another to take the cut-off one's task", 60)
+    eventually(lambda: compose.task(CUT_OFF)["attempts"] > 1, "another to take the cut-off one's task")
     (compose.gates / str(CUT_OFF)).touch()
     run("docker", "network", "connect", compose.name, cut_off["host"])
-    until(lambda: compose.members()[cut_off["name"]]["status"] != "lost", "the cut-off one to come back", 60)
+    eventually(lambda: compose.members()[cut_off["name"]]["status"] != "lost", "the cut-off one to come back")
 
     unharmed = compose.holder_of(RESTARTED)
     run("docker", "kill", compose.broker)
     compose("up", "--no-recreate", "invites")  # starts the broker, and waits for its health
     (compose.gates / str(RESTARTED)).touch()
 
-    until(lambda: compose.ask("task", "list").count('"completed"') == TASKS, "the board to drain", 180)
+    eventually(lambda: compose.ask("task", "list").count('"completed"') == TASKS, "the board to drain")
     compose.scale(0)
 
     assert compose.count("starting", "idle", "working") == 0 and compose.count("shutdown") >= 5
@@ -144,4 +151,4 @@ def test_a_graph_drains_exactly_once_through_scaling_and_faults(team, compose):
 
     compose("--profile", "metrics", "up", "--detach", "--no-deps", "metrics")
     scrape = r"exec 3<>/dev/tcp/metrics/9464; printf 'GET /metrics HTTP/1.0\r\n\r\n' >&3; grep -q 'completed.* 60$' <&3"
-    until(lambda: succeeds("docker", "exec", compose.broker, "bash", "-c", scrape), "the metrics", 60)
+    eventually(lambda: succeeds("docker", "exec", compose.broker, "bash", "-c", scrape), "the metrics")
