@@ -44,13 +44,15 @@ static bool run_report(Invocation *invocation, GError **error) {
     return true;
 }
 
-static char *ask_metrics(Invocation *invocation, GError **error) {
+static json_t *ask_figures(Invocation *invocation, GError **error) {
     g_autoptr(json_t) status = command_call(invocation, OP_TEAM_STATUS, NULL, error);
-    g_autoptr(json_t) requests =
+    g_autoptr(json_t) listed =
         status ? command_call(invocation, OP_REQUEST_LIST, NULL, error) : NULL;
     g_autoptr(json_t) usage =
-        requests ? command_call(invocation, OP_LEDGER_USAGE, NULL, error) : NULL;
-    return usage ? metrics_text(status, requests, usage) : NULL;
+        listed ? command_call(invocation, OP_LEDGER_USAGE, NULL, error) : NULL;
+    return usage ? json_pack("{sO sO? sO}", "status", status, "requests",
+                             value_get(listed, "requests"), "usage", usage)
+                 : NULL;
 }
 
 // The link is not patient: a monitor should learn that the broker is away, and not hang.
@@ -62,7 +64,8 @@ static bool serve_metrics(Invocation *invocation, const char *address, GError **
     log_say("listening on %s", url);
     while (scrape_wait(server, invocation->cancel, error)) {
         g_autoptr(GError) cause = NULL;
-        g_autofree char *text = ask_metrics(invocation, &cause);
+        g_autoptr(json_t) figures = ask_figures(invocation, &cause);
+        g_autofree char *text = figures ? metrics_text(figures) : NULL;
         if (text)
             scrape_answer(server, "200 OK", text);
         else if (error_is(cause, ERR_UNREACHABLE))
@@ -77,10 +80,8 @@ static bool run_metrics(Invocation *invocation, GError **error) {
     const char *address = value_text(invocation->options, "listen");
     if (address)
         return serve_metrics(invocation, address, error);
-    g_autofree char *text = ask_metrics(invocation, error);
-    if (text)
-        print_text(text);
-    return text != NULL;
+    g_autoptr(json_t) figures = ask_figures(invocation, error);
+    return figures && command_print(invocation, figures, metrics_text(figures));
 }
 
 const Command report_commands[] = {
@@ -93,7 +94,9 @@ const Command report_commands[] = {
      .run = run_report},
     {.usage = {"metrics", NULL, "Print the team's figures for Prometheus",
                (const Option[]){
-                   {"listen", OPT_TEXT, "HOST:PORT", "Serve them over HTTP, at /metrics"}, {0}},
+                   {"listen", OPT_TEXT, "HOST:PORT", "Serve them over HTTP, at /metrics"},
+                   JSON_OPTION,
+                   {0}},
                SETTINGS_LINK},
      .run = run_metrics},
     {.run = NULL},

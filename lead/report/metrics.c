@@ -98,10 +98,11 @@ static void add_budget(GString *out, const json_t *budget) {
     }
 }
 
-char *metrics_text(const json_t *status, const json_t *requests, const json_t *usage) {
+char *metrics_text(const json_t *figures) {
+    json_t *usage = value_get(figures, "usage");
     GString *out = g_string_new(NULL);
-    add_team(out, status);
-    add_requests(out, value_get(requests, "requests"));
+    add_team(out, value_get(figures, "status"));
+    add_requests(out, value_get(figures, "requests"));
     add_usage(out, value_get(usage, "agents"));
     add_budget(out, value_get(usage, "budget"));
     return g_string_free(out, FALSE);

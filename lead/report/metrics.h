@@ -3,5 +3,5 @@
 
 #include "base/value.h"
 
-// From the results of team.status, request.list and ledger.usage.
-char *metrics_text(const json_t *status, const json_t *requests, const json_t *usage);
+// figures is {status, requests, usage}, from team.status, request.list and ledger.usage.
+char *metrics_text(const json_t *figures);

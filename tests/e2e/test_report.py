@@ -111,6 +111,7 @@ def test_metrics_count_tasks_teammates_requests_tokens_and_spend(team):
         'muster_requests{kind="plan",status="pending"}': 1, 'muster_teammates{status="lost"}': 0,
         'muster_tokens_total{agent="alice",kind="cache_read"}': 200,
         'muster_spend_dollars_total{agent="alice"}': 1.5, "muster_budget_dollars": 5}.items()
+    assert team.json("metrics")["usage"]["total"]["usd"] == 1.5
 
 
 def test_metrics_are_served_fresh_beside_a_silent_and_a_rude_client(team):
