@@ -7,29 +7,9 @@
 #include "lead/import/records.h"
 #include "lead/show/show.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <glib-unix.h>
 #include <stdio.h>
 
-typedef struct {
-    GString *bytes;
-    bool done;
-    int failure; // an errno
-} Reading;
-
-static gboolean on_readable(int fd, GIOCondition condition, void *data) {
-    Reading *reading = data;
-    char chunk[64 * KIB];
-    ssize_t size = read(fd, chunk, sizeof chunk);
-    if (size > 0)
-        g_string_append_len(reading->bytes, chunk, size);
-    reading->failure = size < 0 && errno != EAGAIN && errno != EINTR ? errno : 0;
-    reading->done = size == 0 || reading->failure || reading->bytes->len > LIMIT_FRAME;
-    return G_SOURCE_CONTINUE;
-}
-
-// Reads through the main loop, because path may be a pipe or a terminal.
 static bool read_file(Import *import, const char *path, Invocation *invocation, GError **error) {
     bool piped = g_str_equal(path, "-");
     const char *name = piped ? "standard input" : path;
@@ -37,21 +17,9 @@ static bool read_file(Import *import, const char *path, Invocation *invocation, 
     if (fd < 0)
         return error_from_errno(error, "Cannot read %s", name);
 
-    g_autoptr(GString) bytes = g_string_new(NULL);
-    Reading reading = {bytes};
-    guint source = g_unix_fd_add(fd, G_IO_IN | G_IO_HUP, on_readable, &reading);
-    bool finished = loop_wait(&reading.done, invocation->cancel, error);
-    g_source_remove(source);
-    if (!finished)
-        return false;
-    errno = reading.failure;
-    if (errno)
-        return error_from_errno(error, "Cannot read %s", name);
-    if (bytes->len > LIMIT_FRAME)
-        return error_set(error, ERR_LIMIT, "%s is over the limit of %d MiB. Import it in parts.",
-                         name, LIMIT_FRAME / MIB);
-    return import_read(import, name, bytes->str, bytes->len,
-                       value_text(invocation->options, "encoding"), error);
+    g_autoptr(GString) bytes = command_read(fd, name, invocation->cancel, error);
+    return bytes && import_read(import, name, bytes->str, bytes->len,
+                                value_text(invocation->options, "encoding"), error);
 }
 
 static int by_number(const void *a, const void *b) {
