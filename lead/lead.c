@@ -19,6 +19,8 @@ static void stir(void *data) {
 // Mail that was left for an earlier lead waits for the first turn, unless a teammate waits on it.
 static void on_mail(const json_t *mail, void *data) {
     Lead *lead = data;
+    if (value_int(mail, "id") <= lead->agent.member->mail_seen)
+        return; // mail that it cannot read must not wake it again and again
     lead->agent.member->worked |= value_is(mail, "from", "user");
     if (lead->shift || value_is(mail, "type", "plan_approval_request"))
         stir(lead);
@@ -228,6 +230,9 @@ bool lead_take_news(Lead *lead, bool *wakes, GCancellable *cancel, GError **erro
     g_autoptr(json_t) status = link_call(lead->link, OP_TEAM_STATUS, NULL, cancel, error);
     if (!status)
         return false;
+    const json_t *paused = value_get(status, "paused");
+    if (value_is(paused, "cause", "budget"))
+        return error_set(error, ERR_BUDGET, "%s", value_text(paused, "reason"));
 
     // Others can set the team going too, and a lead that has led sees that through.
     bool quiet = value_bool(status, "quiet"), tell_quiet = quiet && agent->handed_out;

@@ -45,7 +45,8 @@ bool lead_hear(Lead *lead, const char *text, GError **error);
 // Lets it work until it stops calling tools. Fails with ERR_LIMIT when the allowance is used up.
 bool lead_work(Lead *lead, GCancellable *cancel, GError **error);
 
-// Looks at the news, without a model call. Sets *wakes if it now has something to work on.
+// Looks at the news, without a model call. Sets *wakes if it now has something to work on. While
+// the budget is spent, it fails with ERR_BUDGET and the news keeps.
 bool lead_take_news(Lead *lead, bool *wakes, GCancellable *cancel, GError **error);
 
 // Whether it is waiting for the team or for a sub-agent.

@@ -71,7 +71,8 @@ static void report(Repl *repl, const GError *problem) {
 static void wake_lead(Repl *repl) {
     g_autoptr(GError) problem = NULL;
     bool wakes = false;
-    if (lead_take_news(repl->lead, &wakes, repl->cancel, &problem) && !wakes)
+    bool looked = lead_take_news(repl->lead, &wakes, repl->cancel, &problem);
+    if (looked ? !wakes : error_is(problem, ERR_BUDGET)) // the user has been told of the pause
         return;
     line_hide(repl->line);
     if (!problem)
@@ -156,6 +157,7 @@ bool repl_run(Invocation *invocation, GError **error) {
     lead->agent.on_text = on_text;
     log_redirect(on_log, &repl);
     start_afresh(&repl);
+    activity_say_waiting_plans(user);
 
     g_autoptr(GError) problem = NULL;
     converse(&repl, &problem);

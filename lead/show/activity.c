@@ -32,6 +32,16 @@ static void on_plan(json_t *request, const GError *error, void *data) {
                 value_text(request, "from"), value_text(request, "text"), id, id);
 }
 
+static void on_requests(json_t *listed, const GError *error, void *data) {
+    VALUE_EACH (request, value_get(listed, "requests"))
+        if (value_is(request, "to", "user"))
+            on_plan(request, NULL, NULL);
+}
+
+void activity_say_waiting_plans(Link *link) {
+    link_send(link, OP_REQUEST_LIST, NULL, on_requests, NULL);
+}
+
 void activity_say(Link *link, const json_t *event, bool chatty) {
     bool for_user = value_is(event, "to", "user");
     bool about_lead = value_is(event, "member", "lead") &&

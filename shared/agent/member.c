@@ -7,9 +7,9 @@ enum { ACTIVITY_COLUMNS = 100 };
 
 static void show_mail(Member *member, const json_t *page) {
     VALUE_EACH (mail, value_get(page, "mail")) {
-        member->mail_seen = MAX(member->mail_seen, value_int(mail, "id"));
         if (member->on_mail)
             member->on_mail(mail, member->data);
+        member->mail_seen = MAX(member->mail_seen, value_int(mail, "id"));
     }
 }
 

@@ -16,7 +16,7 @@ struct Member {
     void (*on_mail)(const json_t *mail, void *data);
     void *data;
 
-    json_int_t mail_seen; // by on_mail
+    json_int_t mail_seen; // the last id that on_mail has returned from
     guint64 mail_watch;
 };
 

@@ -3,7 +3,7 @@
 import pytest
 
 from puppet import Puppet
-from scripted_model import SUMMARY, Refusal, Stall, say, use
+from scripted_model import SUMMARY, Refusal, Stall, say, use, worker
 from waiting import until
 
 
@@ -218,3 +218,30 @@ def test_the_line_comes_back_after_ctrl_z_and_survives_a_resize(team, lead):
     terminal.press("Enter")
 
     assert lead.asks().new == "half a line, which wraps now, and two\nmore"
+
+
+def test_a_spent_budget_is_said_once_and_the_lead_sleeps_until_the_work_is_done(team, lead):
+    terminal, alice = open_repl(team, "--max-budget-tokens", "1000000"), Puppet(team.model, "alice")
+    terminal.enter("Go")
+    lead.calls("create_team_task", subject="One")
+    lead.calls("spawn_teammate", name="alice", role="coder")
+    lead.replies(say("Started."))
+    terminal.wait_for("Started.")
+    alice.asks()
+    team.model.restart("alice", worker(lambda task: "true"))
+
+    team.muster("budget", "--max-budget-tokens", "1")
+    terminal.wait_for("is back from alice")
+    terminal.enter("/tasks")
+    terminal.wait_for("[ ] #1")
+    team.muster("budget", "--max-budget-tokens", "0")
+
+    assert "result-of-1" in lead.asks().new and "paused" not in lead.turn.new
+    assert terminal.screen(history=True).count("The budget is spent") == 1
+
+
+def test_a_plan_that_was_already_waiting_is_shown(team):
+    team.muster("run", "--plan-approver", "human")
+    team.working("alice").calls("plan_approval", plan="from last night")
+
+    open_repl(team, "--plan-approver", "human").wait_for("from last night")
