@@ -45,7 +45,7 @@ def test_the_package_runs_a_team_in_a_bare_container(package):
 def test_a_build_from_a_git_url_runs_a_team_in_a_bare_container():
     install = """apt-get install --yes --no-install-recommends git
         git config --global safe.directory '*'; git clone file:///given /tmp/muster; cd /tmp/muster
-        deploy/install-packages build; make -j"$(nproc)" install; cd /; rm -r /tmp/muster"""
+        deploy/install-packages build; make -j"$(nproc)" CFLAGS=-O0 install; cd /; rm -r /tmp/muster"""
 
     assert "lines: 2" in in_bare_container(SOURCE, install + A_TEAM_AS_AN_ORDINARY_USER)
 
