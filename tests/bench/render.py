@@ -6,15 +6,28 @@ import os
 import platform
 import re
 import sys
+import time
 from pathlib import Path
 from statistics import median, quantiles
+
+
+def is_busy():
+    """Whether others use over half of the processors, while we rest for a moment."""
+    def ticks():
+        return [int(count) for count in Path("/proc/stat").read_text().split()[1:9]]
+
+    before = ticks()
+    time.sleep(0.5)
+    spent = [now - then for now, then in zip(ticks(), before)]
+    return spent[3] + spent[4] < sum(spent) / 2  # idle, and waiting for the disk
 
 
 def machine():
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
     return (f"{len(os.sched_getaffinity(0))} cores of {processor[1] if processor else platform.machine()}, "
-            f"{memory:.0f} GiB, {platform.freedesktop_os_release()['PRETTY_NAME']}")
+            f"{memory:.0f} GiB, {platform.freedesktop_os_release()['PRETTY_NAME']}"
+            f"{', **busy with other work, so the times are too long**' if is_busy() else ''}")
 
 
 def number(value):
@@ -73,7 +86,8 @@ def losses(results):
         (wanted, result), ours = verdict(figure), median(figure["samples"]["Muster"])
         if "missed" in result:
             ratio = result.removesuffix("**missed**").strip()
-            lines.append(f"- {figure['what']}: {ratio or number(ours)}, where the goal is {wanted}.\n")
+            found = ratio or f"{number(ours)} {figure['unit']}"
+            lines.append(f"- {figure['what']}: {found}, where the goal is {wanted}.\n")
         for name, theirs in ((name, median(samples)) for name, samples in others(figure).items()):
             is_peer = not re.match("Muster|Ideal", name)
             if is_peer and (theirs < ours if figure["goal"]["at_most"] else theirs > ours):
@@ -82,7 +96,7 @@ def losses(results):
     return "".join(lines) or "In this run no goal was missed, and no peer did better.\n"
 
 
-PANEL, LABEL, BAR, ROW = 450, 150, 230, 20
+PANEL, LABEL, BAR, ROW = 530, 220, 230, 20
 
 
 def panel(figure, left, top):

@@ -18,13 +18,13 @@ import render  # noqa: E402
 def run(benchmark):
     measure.figures.clear()
     measure.skips.clear()
-    failed = False
+    machine, failed = render.machine(), False
     try:
         benchmark()
     except Exception:
         traceback.print_exc()
         failed = True
-    return {"machine": render.machine(), "figures": [*measure.figures], "skipped": [*measure.skips], "failed": failed}
+    return {"machine": machine, "figures": [*measure.figures], "skipped": [*measure.skips], "failed": failed}
 
 
 def main():
