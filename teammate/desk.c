@@ -20,6 +20,7 @@ struct Desk {
     Workspace *workspace;
     char *setup; // that the workspace was furnished with
     int starts;
+    bool head_fails;
     bool left_task; // until the next claim, changes may be more work on a task that is not ours
 };
 
@@ -50,17 +51,10 @@ static bool fill_clone(Desk *desk, const json_t *code, const Project *project, G
     Oid head = oid_from(value_text(code, "head"));
     if (project)
         clone_seed(desk->clone, project->own.objects, oid_from(value_text(code, "root")), cancel);
-    g_autoptr(GError) cause = NULL;
-    if (unfinished_save(desk->link, desk->clone, cancel, &cause) &&
-        transport_fetch(desk->link, &desk->clone->git, head, cancel, &cause) &&
-        start_from(desk, (Holding){head}, head, cancel, &cause))
-        return clone_hold(desk->clone, (Holding){}, error);
-    if (error_is(cause, ERR_FAILED))
-        g_prefix_error(&cause,
-                       "Cannot fill the clone in %s. If it is damaged, as by a power cut, move "
-                       "that folder away. ",
-                       desk->clone->folder);
-    return error_pass(error, &cause);
+    return unfinished_save(desk->link, desk->clone, cancel, error) &&
+           transport_fetch(desk->link, &desk->clone->git, head, cancel, error) &&
+           start_from(desk, (Holding){head}, head, cancel, error) &&
+           clone_hold(desk->clone, (Holding){}, error);
 }
 
 static bool refurnish(Desk *desk, const Checks *checks, GCancellable *cancel, GError **error) {
@@ -86,21 +80,21 @@ static bool move_in(Desk *desk, const Checks *checks, GCancellable *cancel, GErr
         return false;
     if (!oid_is_set(head))
         return true;
-    if (!git_check_version(cancel, error) ||
-        !(desk->clone = pool_take(desk->link, desk->team, oid_is_sha256(head), cancel, error)))
+    if (!git_check_version(cancel, error))
         return false;
-    for (int try = 1; try <= TRIES; try++) {
+    for (int try = 1;; try++) {
         g_autoptr(GError) cause = NULL;
-        if (refurnish(desk, checks, cancel, &cause))
+        desk->clone = pool_take(desk->link, desk->team, oid_is_sha256(head), cancel, &cause);
+        if (desk->clone && refurnish(desk, checks, cancel, &cause))
             return true;
+        g_autoptr(Clone) clone = g_steal_pointer(&desk->clone);
+        bool damaged = clone && error_is(cause, ERR_FAILED) && clone_is_damaged(clone, cancel);
+        if (damaged && !pool_discard(desk->link, clone, error))
+            return false;
         // A push that starts a new history takes away the packs that we were fetching.
-        if (!error_is(cause, ERR_NOT_FOUND) || try == TRIES) {
-            error_pass(error, &cause);
-            break;
-        }
+        if (!(damaged || error_is(cause, ERR_NOT_FOUND)) || try == TRIES)
+            return error_pass(error, &cause);
     }
-    g_clear_pointer(&desk->clone, clone_free);
-    return false;
 }
 
 // A teammate that was started by hand in a repository may have work before anyone has pushed.
@@ -172,7 +166,7 @@ static bool carry_over(Desk *desk, Oid head, Oid *files, GCancellable *cancel, G
     *files = head;
     if (!oid_is_set(base))
         return true;
-    if (!clone_snapshot(clone, &tree, cancel, error) ||
+    if (!clone_work(clone, &tree, cancel, error) ||
         !commit_tree(&clone->git, base, &untouched, cancel, error))
         return false;
     if (oid_equal(tree, untouched))
@@ -236,9 +230,12 @@ char *desk_begin(Desk *desk, const json_t *claim, GCancellable *cancel, GError *
 json_t *desk_land(Desk *desk, const json_t *claim, const char *result, bool claim_next,
                   GCancellable *cancel, GError **error) {
     const Delivery delivery = {desk->link, desk->clone, desk->workspace, desk->name,
-                               claim,      result,      claim_next};
+                               claim,      result,      claim_next,      &desk->head_fails};
+    desk->head_fails = false;
     return land(&delivery, cancel, error);
 }
+
+bool desk_head_fails(const Desk *desk) { return desk->head_fails; }
 
 bool desk_save(Desk *desk, const json_t *claim, GCancellable *cancel, GError **error) {
     desk->left_task = true;

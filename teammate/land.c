@@ -54,7 +54,9 @@ static bool refuse_any(GPtrArray *paths, const char *problem, const char *cure, 
     if (!taken || taken->len == 0)
         return taken != NULL;
     g_autofree char *names = paths_in_words(taken);
-    return error_set(error, ERR_CONFLICT, "Nothing has landed, since %s %s. %s Then complete the task again.", problem, names, cure);
+    return error_set(error, ERR_CONFLICT,
+                     "Nothing has landed, since %s %s. %s Then complete the task again.", problem,
+                     names, cure);
 }
 
 static bool take_work(Landing *landing, GCancellable *cancel, GError **error) {
@@ -63,9 +65,12 @@ static bool take_work(Landing *landing, GCancellable *cancel, GError **error) {
     if (oid_is_set(landing->tree) && !give_back(landing, error))
         return false;
     return clone_snapshot(clone, &landing->tree, cancel, error) &&
-           refuse_any(clone_unstorable(clone, cancel, error), "git cannot store", "Rename or remove that.", error) &&
-           refuse_any(markers_added(&clone->git, clone->holding.base, landing->tree, ANY_MARKERS, cancel, error),
-                      "there are conflict markers in", "Resolve them, or indent them if they are meant as text.", error);
+           refuse_any(clone_unstorable(clone, cancel, error), "git cannot store",
+                      "Rename or remove that.", error) &&
+           refuse_any(markers_added(&clone->git, clone->holding.base, landing->tree, ANY_MARKERS,
+                                    cancel, error),
+                      "there are conflict markers in",
+                      "Resolve them, or indent them if they are meant as text.", error);
 }
 
 static bool merge_head(Landing *landing, Oid head, GCancellable *cancel, GError **error) {
@@ -126,6 +131,7 @@ static void say_whose_fault(Landing *landing, GCancellable *cancel, GError **err
         g_prefix_error(error, "The task is not complete: its own check fails on the untouched team "
                               "head, and still does with this work. ");
     } else {
+        *landing->work.head_fails = true;
         log_say("The check `%s` already fails on the untouched team head.", landing->failed_check);
         g_prefix_error(error,
                        "The check already fails on the untouched team head, so this work may "

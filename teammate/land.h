@@ -13,6 +13,7 @@ typedef struct {
     const json_t *claim;
     const char *result;
     bool claim_next;
+    bool *head_fails; // set if the team's check has failed, and does without the work too
 } Delivery;
 
 // Returns task.complete's result. After ERR_CONFLICT the clone has the work merged with the team's,

@@ -1,7 +1,10 @@
 #include "teammate/pool.h"
 
 #include "base/settings.h"
+#include "base/text.h"
 #include "teammate/unfinished.h"
+
+#include <stdio.h>
 
 enum { MAX_CLONES = 10000 };
 
@@ -40,6 +43,22 @@ Clone *pool_take(Link *link, const json_t *team, bool sha256, GCancellable *canc
     error_set(error, ERR_LIMIT, "All %d clones in %s are in use. Stop some teammates.", MAX_CLONES,
               parent);
     return NULL;
+}
+
+bool pool_discard(Link *link, const Clone *clone, GError **error) {
+    g_autofree char *token = text_random_token();
+    g_autofree char *name = g_strdup_printf("damaged-clones/%.8s", token);
+    g_autofree char *aside = settings_state_path(name, error);
+    if (!aside)
+        return false;
+    if (rename(clone->folder, aside) != 0)
+        return error_from_errno(error, "Cannot move the damaged clone %s away", clone->folder);
+    g_autofree char *note =
+        g_strdup_printf("A clone on %s was damaged, and is replaced. Its files, with any "
+                        "unfinished work, are kept in %s/work.",
+                        g_get_host_name(), aside);
+    unfinished_say_where(link, clone, note);
+    return true;
 }
 
 void pool_rescue(Link *link, const Clone *own, json_int_t task, GCancellable *cancel) {

@@ -9,5 +9,8 @@
 // ended, which must be saved first.
 Clone *pool_take(Link *link, const json_t *team, bool sha256, GCancellable *cancel, GError **error);
 
+// Moves a damaged clone out of the pool, with all its files. It can then only be freed.
+bool pool_discard(Link *link, const Clone *clone, GError **error);
+
 // Uploads the work on a task that killed teammates have left in their clones.
 void pool_rescue(Link *link, const Clone *own, json_int_t task, GCancellable *cancel);

@@ -10,10 +10,16 @@ char *teammate_ready_desk(Teammate *teammate, GCancellable *cancel, GError **err
     Agent *agent = &teammate->agent;
     teammate->desk_due = false;
     teammate->strayed = teammate->strayed && !agent->member->claim;
-    char *note = desk_begin(teammate->desk, agent->member->claim, cancel, error);
+    g_autofree char *note = desk_begin(teammate->desk, agent->member->claim, cancel, error);
+    bool moved = agent->shares_workspace && !desk_is_shared(teammate->desk);
     agent->workspace = desk_workspace(teammate->desk);
     agent->shares_workspace = desk_is_shared(teammate->desk);
-    return note;
+    if (!note || !moved || !agent->history || history_is_empty(agent->history))
+        return g_steal_pointer(&note);
+    g_autofree char *path = g_utf8_make_valid(workspace_path(agent->workspace), -1);
+    return g_strdup_printf("The team has code now, so your workspace is a private copy of it, at "
+                           "%s. complete_task merges and checks your work. %s",
+                           path, note);
 }
 
 char *teammate_take_claim(Teammate *teammate, json_t *claim, GCancellable *cancel, GError **error) {

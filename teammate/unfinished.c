@@ -8,11 +8,11 @@ static const char BRANCH[] = "saved";
 // Sets *commit to what the clone holds, on top of its base, or to none if that is nothing new.
 static bool commit_held(Clone *clone, Oid *commit, GCancellable *cancel, GError **error) {
     const Holding *held = &clone->holding;
-    Oid tree = held->parked, untouched;
+    Oid tree, untouched;
     *commit = (Oid){};
     if (!oid_is_set(held->base))
         return true;
-    if ((!oid_is_set(tree) && !clone_snapshot(clone, &tree, cancel, error)) ||
+    if (!clone_work(clone, &tree, cancel, error) ||
         !commit_tree(&clone->git, held->base, &untouched, cancel, error))
         return false;
     const Draft draft = {tree, held->base, "muster", "Unfinished work\n"};
@@ -36,8 +36,17 @@ static bool upload(Link *link, const Clone *clone, Oid commit, GCancellable *can
     return link_do(link, OP_TASK_SAVE, args, cancel, error);
 }
 
-static bool keep_here(Link *link, const Clone *clone, Oid commit, GError **error) {
+void unfinished_say_where(Link *link, const Clone *clone, const char *note) {
     const Holding *held = &clone->holding;
+    log_say("%s", note);
+    if (held->task)
+        link_send(link, OP_TASK_SAVE,
+                  json_pack("{sI sI so}", "task_id", held->task, "attempt", held->attempt, "note",
+                            value_from_text(note)),
+                  NULL, NULL);
+}
+
+static bool keep_here(Link *link, const Clone *clone, Oid commit, GError **error) {
     g_autofree char *ref = g_strconcat("refs/kept/", commit.hex, NULL);
     if (!git_do(&clone->git, ARGV("update-ref", ref, commit.hex), NULL, error))
         return false;
@@ -45,12 +54,7 @@ static bool keep_here(Link *link, const Clone *clone, Oid commit, GError **error
     g_autofree char *note =
         g_strdup_printf("Unfinished work is kept on %s: `git --git-dir %s show %.12s` shows it.",
                         g_get_host_name(), folder, commit.hex);
-    log_say("%s", note);
-    if (held->task)
-        link_send(link, OP_TASK_SAVE,
-                  json_pack("{sI sI so}", "task_id", held->task, "attempt", held->attempt, "note",
-                            value_from_text(note)),
-                  NULL, NULL);
+    unfinished_say_where(link, clone, note);
     return true;
 }
 

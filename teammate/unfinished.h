@@ -8,6 +8,9 @@
 // in the clone under refs/kept. After that, the clone's files may be overwritten.
 bool unfinished_save(Link *link, Clone *clone, GCancellable *cancel, GError **error);
 
+// Logs where the clone's work is kept, and notes that on the attempt, if it holds one.
+void unfinished_say_where(Link *link, const Clone *clone, const char *note);
+
 // Shows a task's saved work in the clone, as a branch on top of its base. Returns what to tell the
 // worker, or "".
 char *unfinished_offer(Link *link, Clone *clone, json_int_t task, GCancellable *cancel,

@@ -75,9 +75,11 @@ static bool lacks_a_reviewer(Agent *agent, const json_t *claim, GCancellable *ca
 static bool start_task(Teammate *teammate, json_t *claim, GCancellable *cancel, GError **error) {
     Agent *agent = &teammate->agent;
     // The checkout overlaps the first model call, unless that call depends on it: for the project's
-    // instructions, an earlier attempt's work, or changes that were made with no task.
+    // instructions, an earlier attempt's work, changes that were made with no task, or a move into
+    // a clone.
     teammate->desk_due = agent->history && !history_is_empty(agent->history) &&
-                         value_int(claim, "attempt") == 1 && !teammate->strayed;
+                         !agent->shares_workspace && value_int(claim, "attempt") == 1 &&
+                         !teammate->strayed;
     g_autofree char *task = teammate_take_claim(teammate, claim, cancel, error);
     if (!task || !refresh_history(teammate, error) || !compact_between_tasks(agent, cancel, error))
         return false;

@@ -152,6 +152,11 @@ bool clone_snapshot(Clone *clone, Oid *tree, GCancellable *cancel, GError **erro
     return try_snapshot(clone, tree, cancel, error);
 }
 
+bool clone_work(Clone *clone, Oid *tree, GCancellable *cancel, GError **error) {
+    *tree = clone->holding.parked;
+    return oid_is_set(*tree) || clone_snapshot(clone, tree, cancel, error);
+}
+
 GPtrArray *clone_unstorable(const Clone *clone, GCancellable *cancel, GError **error) {
     return clone->has_new_files ? list_untracked(&clone->git, cancel, error) : g_ptr_array_new();
 }
@@ -192,6 +197,12 @@ bool clone_show_branch(Clone *clone, const char *branch, Oid commit, GError **er
 bool clone_set_excludes(Clone *clone, const char *patterns, GError **error) {
     return git_write_file(&clone->git, "info/exclude", patterns, error) &&
            git_write_file(&(Git){clone->view_folder}, "info/exclude", patterns, error);
+}
+
+bool clone_is_damaged(const Clone *clone, GCancellable *cancel) {
+    g_autoptr(GError) error = NULL;
+    git_do(&clone->git, ARGV("fsck", "--no-dangling"), cancel, &error);
+    return error_is(error, ERR_FAILED);
 }
 
 static bool is_disused(const char *folder) {

@@ -11,7 +11,7 @@
 typedef struct {
     Oid base;                 // the team commit that they grew from; none if they are worth nothing
     json_int_t task, attempt; // 0 for work with no task
-    Oid parked;               // the tree of the work, while a check has the files
+    Oid parked;               // the tree of the work, while a check or a checkout has the files
 } Holding;
 
 typedef struct {
@@ -41,6 +41,9 @@ void clone_seed(Clone *clone, const char *objects, Oid commit, GCancellable *can
 // Stores the files that are not ignored. A nested repository counts as a plain folder.
 bool clone_snapshot(Clone *clone, Oid *tree, GCancellable *cancel, GError **error);
 
+// The work that the clone holds: the parked tree if there is one, or else a snapshot.
+bool clone_work(Clone *clone, Oid *tree, GCancellable *cancel, GError **error);
+
 // The files that the last snapshot left out, since git stores nothing under such names as .GIT.
 GPtrArray *clone_unstorable(const Clone *clone, GCancellable *cancel, GError **error);
 
@@ -56,6 +59,9 @@ bool clone_show_branch(Clone *clone, const char *branch, Oid commit, GError **er
 
 // Sets what is ignored besides that which .gitignore files name.
 bool clone_set_excludes(Clone *clone, const char *patterns, GError **error);
+
+// Whether git finds fault with its objects or its index, as after a power cut. It reads them all.
+bool clone_is_damaged(const Clone *clone, GCancellable *cancel);
 
 // Removes the clones in parent that have lain unused for a week and hold no unsaved work.
 void clone_sweep(const char *parent);

@@ -102,6 +102,13 @@ def killed_at(call, count):
             "-e", f"inject={call}:signal=KILL:when={count}"]
 
 
+def on_small_disk(folder):
+    """For start(): what to put before a program so that, to it, folder is an empty disk of 2 MB."""
+    folder.mkdir(mode=0o700, parents=True)
+    folder.parent.chmod(0o700)
+    return ["bwrap", "--dev-bind", "/", "/", "--size", "2000000", "--tmpfs", folder]
+
+
 class Tap:
     """A second state folder, whose socket leads to the team's broker. It counts the bytes that pass.
 

@@ -5,7 +5,9 @@ import re
 
 import pytest
 
-from coding import TEAM, Coder, Tap, contents, notes, pushed, read, subjects, team_files, team_head, write
+from coding import (TEAM, Coder, Tap, contents, notes, on_small_disk, pushed, read, subjects, team_files, team_head,
+                    with_git_as, write)
+from puppet import Puppet
 from rig import free_port
 from scripted_model import Stall, use
 from waiting import until
@@ -56,6 +58,30 @@ def test_a_later_task_has_the_new_head_by_its_first_tool_however_quick_the_model
     assert alice.calls("read_file", path="a.txt").split()[-1] == "pushed"
 
 
+@pytest.mark.parametrize("mishap", ["cancelled", "fails"])
+def test_a_checkout_that_is_cut_short_while_the_model_thinks_is_nobodys_work(team, mishap):
+    configure(team)
+    trap = team.root / "trap"
+    shim = f"""case "$*" in *"read-tree --reset -u"*) [ ! -e {trap} ] || {{ echo half > a.txt; . {trap}; }};; esac
+        exec $GIT "$@" """
+    alice = team.working("alice", env=with_git_as(team, shim))
+    completes(team, alice, 1)
+    trap.write_text("exit 128" if mishap == "fails" else f"rm {trap}; touch $GIT_DIR/index.lock; exec sleep 600")
+    team.add("Never begun")
+
+    if mishap == "fails":
+        team.finish(alice.process, expect=1)
+        alice, task = team.puppet("alice"), 2
+    else:
+        until(lambda: not trap.exists(), "the checkout to begin")
+        alice.replies(Stall())
+        team.muster("task", "cancel", "2")
+        task = team.add("Next")
+
+    assert alice.is_told(f"Task #{task}:") and alice.runs("cat a.txt; git status --short") == "a"
+    assert "diff" not in notes(team, 2) and "kept" not in alice.process.err.read_text()
+
+
 def test_the_check_sees_the_merged_code_and_what_it_writes_does_not_land(team):
     configure(team, check="echo junk > junk; echo junk >> a.txt; ! ls one two || { echo both of them; exit 1; }")
     alice, bob = team.working("alice"), team.working("bob")
@@ -101,6 +127,20 @@ def test_a_check_that_fails_on_the_untouched_head_is_reported_as_that(team):
     assert "already fails on the untouched team head" in refusal and "--setup" in refusal
     assert alice.runs("cat b.txt; touch needed.txt") == "work"
     completes(team, alice, 1)
+
+
+def test_a_head_that_fails_the_check_stops_a_run_of_commands_and_fails_no_task(team):
+    team.commit({"a.txt": "a\n"})
+    team.add("One"), team.add("Two")
+    flags = ["--teammates", "1", "--check", "cat needed.txt", "--exec", "touch done-$MUSTER_TASK_ID"]
+
+    run = team.start("muster", "run", *flags)
+    team.finish(run, expect=3)
+
+    assert "already fails on the untouched team head" in run.err.read_text() and "needed.txt" in notes(team, 1)
+    assert [(task["status"], task["attempts"]) for task in team.tasks().values()] == [("pending", 3), ("pending", 0)]
+    write(team, {"needed.txt": ""})
+    team.muster("run", *flags)
 
 
 def test_a_tasks_own_check_counts_as_it_is_now_and_has_a_time_limit(team):
@@ -326,6 +366,44 @@ def test_a_clone_that_has_lain_unused_is_removed_unless_it_holds_work(team):
     assert (clones / "with-work").exists() and not (clones / "unused").exists()
 
 
+@pytest.mark.parametrize("emptied", ["index", "objects/*/*"])
+def test_a_clone_that_a_power_cut_has_damaged_is_replaced_and_its_files_are_kept(team, emptied):
+    team.broker("--lease", "1")
+    configure(team)
+    team.add("Write b")
+    alice = team.puppet("alice")
+    alice.runs("echo half > b.txt")
+    alice.process.kill()
+    for path in team.state.glob(f"clones/*/git/{emptied}"):
+        path.unlink()
+        path.touch()
+    team.wait_for(1, "pending")
+
+    assert team.puppet("bob").runs("cat *.txt") == "a"
+    [kept] = team.state.glob("damaged-clones/*/work")
+    assert str(kept) in notes(team, 1) and (kept / "b.txt").read_text() == "half\n"
+
+
+def test_a_full_disk_keeps_work_from_landing_only_until_there_is_room(team):
+    team.broker("--listen", f"tcp://127.0.0.1:{free_port()}")
+    configure(team, check="true")
+    team.add("Write b")
+    head, host, alice = team_head(team), team.other_host(), Puppet(team.model, "alice")
+    clones = team.root / host["env"]["MUSTER_STATE"] / "clones"
+    team.start(*on_small_disk(clones), "muster-teammate", "--name", "alice", "--sandbox", "off", **host)
+    alice.runs("echo more >> a.txt; head -c 150000 /dev/urandom > random.bin")
+
+    for room in (0, 100, 250):
+        alice.runs(f"cat /dev/zero >> {clones}/filler; truncate -s -{room}K {clones}/filler")
+        assert "Free some space" in alice.is_refused("complete_task", task_id=1)
+        assert team_head(team) == head
+
+    alice.runs(f"rm {clones}/filler")
+    completes(team, alice, 1)
+    team.muster("pull")
+    assert read(team, "a.txt") == "a\nmore\n" and (team.project / "random.bin").stat().st_size == 150000
+
+
 def test_a_failing_setup_stops_the_teammate_before_it_claims(team):
     configure(team, setup="echo no such package; exit 7")
     team.add("Anything")
@@ -340,13 +418,17 @@ def test_a_failing_setup_stops_the_teammate_before_it_claims(team):
 def test_a_remote_teammate_leaves_its_folder_once_the_team_has_code(team):
     team.broker("--listen", f"tcp://127.0.0.1:{free_port()}")
     host = team.other_host()
-    east = Coder(team, "east", **host)
-    east.lands("touch here")
+    east = team.working("east", **host)
+    east.runs("touch here")
+    completes(team, east, 1)
     team.commit({"a.txt": "a\n"})
     team.muster("push")
 
-    east.lands("cp a.txt b.txt")
+    team.add("Copy a")
 
+    told = east.asks().new
+    assert f"private copy of it, at {east.runs('cp a.txt b.txt; pwd')}." in told
+    completes(team, east, 2)
     team.muster("pull")
     assert list(contents(host["cwd"])) == ["here"] and read(team, "b.txt") == "a\n"
 

@@ -1,13 +1,14 @@
 """Push and pull never cost the user a byte."""
 
 import os
+import re
 import shutil
 import sqlite3
 
 import pytest
 
-from coding import (TEAM, Coder, contents, git_state, killed_at, pushed, read, subjects, team_files, team_head,
-                    with_git_as, write)
+from coding import (TEAM, Coder, contents, git_state, killed_at, on_small_disk, pushed, read, subjects, team_files,
+                    team_head, with_git_as, write)
 from rig import BIN, free_port
 from scripted_model import use
 from waiting import until
@@ -423,20 +424,22 @@ def test_a_damaged_pack_changes_nothing_and_has_a_cure(team, damage):
     Coder(team, "bob").lands("echo c > c.txt")
 
 
-def test_a_full_disk_at_any_point_of_a_pull_changes_nothing(team):
-    pushed(team).lands("echo more >> a.txt; head -c 150000 /dev/urandom > random.bin")
+@pytest.mark.parametrize("command", ["pull", "push"])
+def test_a_full_disk_at_any_point_changes_nothing(team, command):
+    change, alice = "echo more >> a.txt; head -c 150000 /dev/urandom > random.bin", pushed(team)
+    alice.lands(change) if command == "pull" else team.run("sh", "-c", change)
     disk = team.root / "disk"
-    disk.mkdir()
-    script = f"""cp -a {team.project}/. .
+    script = f"""cp -a {team.project} {disk}; cd {disk}/project
         for room in 0 8 100 250; do
             cat /dev/zero > ../filler; truncate -s -${{room}}K ../filler
-            muster pull 2>&1
-            diff -r -x .git . {team.project}
-        done; rm ../filler; muster pull"""
+            muster {command} 2>&1
+            diff -rq -x .git . {team.project}
+        done
+        muster events --json | grep code.pushed | wc -l; rm ../filler; muster {command}"""
 
-    said = team.run("bwrap", "--dev-bind", "/", "/", "--size", "2000000", "--tmpfs", disk, "--dir", disk / "project",
-                    "--chdir", disk / "project", "sh", "-c", script)
+    said = team.run(*on_small_disk(disk), "sh", "-c", script)
 
-    refusals = said.split("muster: ")[1:]
+    *refusals, pushes, success = re.split(r"\n(?=muster: |\d\n|Pu)", said)
     assert len(refusals) == 4 and all("Free some space" in refusal for refusal in refusals), said
-    assert "Only in" not in said and "diff -r" not in said and said.endswith("Pulled a.txt, random.bin.\n")
+    assert "Only in" not in said and " differ" not in said and pushes == "1"
+    assert success.startswith("Pulled a.txt, random.bin." if command == "pull" else "Pushed")
