@@ -93,7 +93,30 @@ static void refuse_word(const char *prefix, const char *word, GError **error) {
     else if (word)
         error_set(error, ERR_USAGE, "'%s%s' is not a command. Choose from %s.", prefix, word, all);
     else
-        error_set(error, ERR_USAGE, "'muster %s' goes on with one of %s.", prefix, all);
+        error_set(error, ERR_USAGE, "'muster %s...' goes on with one of %s.", prefix, all);
+}
+
+static bool wants_help(GPtrArray *args) {
+    return g_ptr_array_find_with_equal_func(args, "--help", g_str_equal, NULL) ||
+           g_ptr_array_find_with_equal_func(args, "-h", g_str_equal, NULL);
+}
+
+// The args at first and second, of which the second may be 0, name no command.
+static const Command *settle_unknown(GPtrArray *args, guint first, guint second, GError **error) {
+    const char *before = args->pdata[first - 1], *word = args->pdata[first];
+    g_autofree char *prefix = g_strconcat(word, " ", NULL);
+    g_autofree char *family = epilogue(prefix);
+    if (family && !second && wants_help(args)) {
+        print_text(family);
+        exit(EXIT_DONE);
+    }
+    if (family)
+        refuse_word(prefix, second ? args->pdata[second] : NULL, error);
+    else if (first > 1 && before[0] == '-' && !lead_option(before))
+        return &lead_command; // the word may be a mistyped flag's value, and that flag is named
+    else
+        refuse_word("", word, error);
+    return NULL;
 }
 
 // Takes the command's name, of one or two words, out of args.
@@ -101,39 +124,21 @@ static const Command *take_command(GPtrArray *args, GError **error) {
     guint first = next_word(args, 1);
     if (!first)
         return &lead_command;
-    const char *word = g_ptr_array_remove_index(args, first);
-    guint second = next_word(args, first);
-    g_autofree char *prefix = g_strconcat(word, " ", NULL);
-    g_autofree char *both = g_strconcat(prefix, second ? args->pdata[second] : "", NULL);
-    if (command_named(both)) {
-        g_ptr_array_remove_index(args, second);
-        return command_named(both);
-    }
-    g_auto(GStrv) followers = words_after(prefix);
-    bool wants_help = g_ptr_array_find_with_equal_func(args, "--help", g_str_equal, NULL) ||
-                      g_ptr_array_find_with_equal_func(args, "-h", g_str_equal, NULL);
-    if (command_named(word))
-        return command_named(word);
+    const char *word = args->pdata[first];
     if (g_str_equal(word, "help")) {
+        g_ptr_array_remove_index(args, first);
         g_ptr_array_add(args, "--help");
         return take_command(args, error);
     }
-    const char *before = args->pdata[first - 1];
-    if (!*followers && first > 1 && before[0] == '-' && !lead_option(before)) {
-        g_ptr_array_insert(args, (int)first, (char *)word); // a mistyped flag's value, perhaps
-        return &lead_command;
-    }
-    if (*followers && !second && wants_help) {
-        g_autofree char *list = epilogue(prefix);
-        print_text(list);
-        exit(EXIT_DONE);
-    }
-    refuse_word(*followers ? prefix : "",
-                !*followers ? word
-                : second    ? args->pdata[second]
-                            : NULL,
-                error);
-    return NULL;
+    guint second = next_word(args, first + 1);
+    g_autofree char *both = g_strconcat(word, " ", second ? args->pdata[second] : "", NULL);
+    const Command *command = command_named(both);
+    if (command)
+        g_ptr_array_remove_index(args, second);
+    else if (!(command = command_named(word)))
+        return settle_unknown(args, first, second, error);
+    g_ptr_array_remove_index(args, first);
+    return command;
 }
 
 const Command *command_parse(char **argv, json_t **options, GError **error) {
