@@ -64,8 +64,8 @@ def test_work_that_nobody_can_take_is_explained_to_the_lead_and_the_user(team):
 
 def test_a_failure_that_was_retried_or_is_from_earlier_does_not_fail_the_run(team):
     def alice(turn):
-        turn = yield use("fail_task", task_id=1, reason="flaky")
-        turn = yield use("complete_task", task_id=1)
+        yield use("fail_task", task_id=1, reason="flaky")
+        yield use("complete_task", task_id=1)
         yield use("fail_task", task_id=2, reason="for good")
 
     def lead(turn):
