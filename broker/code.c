@@ -85,7 +85,7 @@ void code_end_turn_of(Broker *broker, const Member *member) {
 
 void code_sweep(Broker *broker) {
     Client *holder = broker->turn ? waiters_client(broker, broker->turn) : NULL;
-    if (waiters_is_silent(broker, holder))
+    if (!holder || waiters_is_silent(broker, holder))
         pass_turn_on(broker);
     else
         broker_wake_at(broker, holder->heard_at + broker->timeouts.lease);

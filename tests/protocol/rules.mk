@@ -1,4 +1,5 @@
-# make protocol writes the end of docs/protocol.md from the op table; make check-protocol compares.
+# make protocol writes the end of docs/protocol.md from the op table. make check-protocol, which is
+# part of make unit, fails if it is out of date.
 
 .PHONY: protocol check-protocol
 
@@ -14,3 +15,5 @@ protocol: $(BUILD)/protocol.md
 
 check-protocol: $(BUILD)/protocol.md
 	@diff -u docs/protocol.md $< || { echo "docs/protocol.md is out of date: run make protocol."; exit 1; }
+
+unit: check-protocol
