@@ -43,6 +43,22 @@ static bool fetch_into_state(Review *review, GCancellable *cancel, GError **erro
     return transport_fetch(review->link, &review->git, head, cancel, error);
 }
 
+// Finds unfinished work that a push has kept. Tasks are numbered anew on each board, so it counts
+// only if this task's notes name it.
+static bool find_kept(Review *review, json_int_t id, GCancellable *cancel) {
+    g_autofree char *ref = g_strdup_printf(SAVED_REF, id);
+    g_autofree char *notes = value_dump(value_get(review->task, "notes"));
+    g_autoptr(Project) project = project_open(settings()->project, cancel, NULL);
+    Oid kept;
+    if (!project ||
+        !git_oid(&project->users, ARGV("rev-parse", "--verify", ref), &kept, cancel, NULL))
+        return false;
+    g_autofree char *named = g_strdup_printf("%.12s", kept.hex);
+    if (strstr(notes, named))
+        review->commit = kept;
+    return oid_is_set(review->commit);
+}
+
 static bool open_review(Review *review, json_int_t id, bool saved_will_do, GCancellable *cancel,
                         GError **error) {
     review->task =
@@ -52,7 +68,8 @@ static bool open_review(Review *review, json_int_t id, bool saved_will_do, GCanc
     bool completed = value_is(review->task, "status", "completed");
     const json_t *saved = saved_will_do && !completed ? value_get(review->task, "saved") : NULL;
     review->commit = oid_from(value_text(saved ? saved : review->task, "commit"));
-    if (!oid_is_set(review->commit))
+    if (!oid_is_set(review->commit) &&
+        (!saved_will_do || completed || !find_kept(review, id, cancel)))
         return error_set(error, ERR_NOT_FOUND, "Task #%lld has landed no commit: %s.", id,
                          completed ? "it changed no file, or was done in a shared folder"
                                    : "it is not completed");
@@ -85,8 +102,8 @@ json_t *review_diff(Link *link, json_int_t task_id, Fd output, GCancellable *can
         files_between(&review.git, review.parent, review.commit, cancel, error);
     if (review.tree) // a pager may keep us waiting, and must not hold up pulls
         disk_close(&review.tree->lock);
-    const GitCall call = {ARGV("diff-tree", "-M", output >= 0 ? "--binary" : "-p", review.parent.hex,
-                               review.commit.hex, "--"),
+    const GitCall call = {ARGV("diff-tree", "-M", output >= 0 ? "--binary" : "-p",
+                               review.parent.hex, review.commit.hex, "--"),
                           .output_fd = MAX(output, 0)};
     g_autoptr(Child) child = files ? git_call(&review.git, &call, cancel, error) : NULL;
     if (!child)

@@ -1,4 +1,5 @@
 // Pushing: the user's working tree becomes the team head.
+#include "base/log.h"
 #include "base/text.h"
 #include "workspace/snapshot.h"
 #include "workspace/tree.h"
@@ -119,12 +120,41 @@ static bool push_in_turn(Push *push, bool prepared, GCancellable *cancel, GError
     return !push->needed || move_head(push, cancel, error);
 }
 
+static void keep_saved_work_of(Tree *tree, json_int_t id, GCancellable *cancel) {
+    g_autoptr(json_t) task =
+        link_call(tree->link, OP_TASK_GET, json_pack("{sI}", "task_id", id), cancel, NULL);
+    const json_t *saved = value_get(task, "saved");
+    Oid commit = oid_from(value_text(saved, "commit"));
+    g_autofree char *ref = g_strdup_printf(SAVED_REF, id);
+    if (saved && tree_fetch(tree, cancel, NULL) &&
+        transport_receive(tree->link, &tree->project->own, value_text(saved, "pack"), commit,
+                          cancel, NULL) &&
+        project_set_ref(tree->project, ref, commit, cancel, NULL))
+        log_say("The unfinished work on task #%lld is now kept in your repository, as %s.", id,
+                ref);
+}
+
+// The broker drops unfinished work with the history that it grew from, and may have the only copy.
+// What cannot be read must not stop the push, which is the cure for a corrupt pack.
+static void keep_saved_work(Tree *tree, GCancellable *cancel) {
+    for (const char *const *status = ARGV("pending", "failed", "cancelled"); *status; status++) {
+        json_t *args = json_pack("{ss sb}", "status", *status, "brief", true);
+        g_autoptr(json_t) tasks =
+            link_collect(tree->link, OP_TASK_LIST, args, "tasks", "id", cancel, NULL);
+        VALUE_EACH (task, tasks)
+            if (value_int(task, "attempts") > 0)
+                keep_saved_work_of(tree, value_int(task, "id"), cancel);
+    }
+}
+
 bool tree_push(Tree *tree, PushKind kind, bool careful, GCancellable *cancel, GError **error) {
     Push push = {tree, kind, careful};
     if (kind == PUSH_REPLACE && oid_is_set(tree->head))
         tree_fetch(tree, cancel, NULL); // so that the ref's log keeps what is dropped
     if (!prepare(&push, cancel, error))
         return false;
+    if (push.needed && push.anew && oid_is_set(tree->head))
+        keep_saved_work(tree, cancel);
 
     // The broker refuses if it has lost our turn in a restart, or if a task has just been claimed.
     for (int try = 1; push.needed && !tree->pushed; try++) {

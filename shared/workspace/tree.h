@@ -5,6 +5,7 @@
 #include "workspace/transport.h"
 
 #define TEAM_REF "refs/muster/team"
+#define SAVED_REF "refs/muster/saved/%lld" // a task's unfinished work, from an earlier history
 
 // A hold on the tree, for one piece of work. Other processes wait for it.
 typedef struct {

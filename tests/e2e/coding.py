@@ -30,6 +30,13 @@ class Coder:
         return self.team.wait_for(self.is_given(command, *flags), "completed")["id"]
 
 
+def configure(team, files=None, **settings):
+    """Commits files, pushes, and gives the team these settings."""
+    team.commit(files or {"a.txt": "a\n"})
+    team.muster("push")
+    team.client().call("team.configure", **settings)
+
+
 def pushed(team, files=None):
     """Commits files, pushes, and returns a Coder."""
     team.commit(files or {"a.txt": "a\n"})

@@ -5,20 +5,14 @@ import re
 
 import pytest
 
-from coding import (TEAM, Coder, Tap, contents, notes, on_small_disk, pushed, read, subjects, team_files, team_head,
-                    with_git_as, write)
+from coding import (TEAM, Coder, Tap, configure, contents, notes, on_small_disk, pushed, read, subjects, team_files,
+                    team_head, with_git_as, write)
 from puppet import Puppet
 from rig import free_port
 from scripted_model import Stall, use
 from waiting import until
 
 APPLY_SAVED = "git diff --binary HEAD saved | git apply"
-
-
-def configure(team, files=None, **settings):
-    team.commit(files or {"a.txt": "a\n"})
-    team.muster("push")
-    team.client().call("team.configure", **settings)
 
 
 def completes(team, teammate, task):

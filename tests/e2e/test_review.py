@@ -1,7 +1,8 @@
 """task diff, task revert and branch."""
 
-from coding import Coder, contents, git_state, pushed, read, subjects, team_head, write
+from coding import Coder, configure, contents, git_state, pushed, read, subjects, team_head, write
 from rig import free_port
+from scripted_model import use
 
 
 def test_a_tasks_diff_is_a_patch_of_its_own_work_wherever_it_is_asked_for(team):
@@ -19,6 +20,20 @@ def test_a_tasks_diff_is_a_patch_of_its_own_work_wherever_it_is_asked_for(team):
     assert team.json("task", "diff", task)["files"] == ["a.txt", "b.bin"]
     assert "not completed" in team.refused("task", "diff", team.add("Open", "--assignee", "nobody"))
     assert "99" in team.refused("task", "diff", "99") and team.refused("task", "diff", "x", expect=2)
+
+
+def test_a_failed_tasks_saved_work_outlives_a_new_history(team):
+    configure(team)
+    alice = team.working("alice")
+    alice.runs("echo only copy > b.txt")
+    alice.replies(use("fail_task", task_id=1, reason="Stuck"))
+    team.wait_for(1, "failed")
+    write(team, {"a.txt": "moved on\n"})
+
+    assert team.json("push")["new_history"]
+
+    team.git("gc", "-q", "--prune=now")
+    assert "+only copy" in team.muster("task", "diff", "1")
 
 
 def test_a_revert_is_a_new_commit_and_warns_of_dependants(team):
