@@ -42,12 +42,13 @@ def test_the_package_runs_a_team_in_a_bare_container(package):
     assert "lines: 2" in in_bare_container(package.parent, install + A_TEAM_AS_AN_ORDINARY_USER)
 
 
-def test_a_build_from_a_git_url_runs_a_team_in_a_bare_container():
+def test_a_build_from_a_git_url_runs_a_team_in_a_bare_container(tmp_path):
+    run("git", "clone", "--bare", "--depth=1", f"file://{SOURCE}", tmp_path)  # SOURCE may borrow its objects
     install = """apt-get install --yes --no-install-recommends git
         git config --global safe.directory '*'; git clone file:///given /tmp/muster; cd /tmp/muster
         deploy/install-packages build; make -j"$(nproc)" CFLAGS=-O0 install; cd /; rm -r /tmp/muster"""
 
-    assert "lines: 2" in in_bare_container(SOURCE, install + A_TEAM_AS_AN_ORDINARY_USER)
+    assert "lines: 2" in in_bare_container(tmp_path, install + A_TEAM_AS_AN_ORDINARY_USER)
 
 
 def test_the_image_builds_on_a_bare_base_and_runs_a_team(tmp_path):
