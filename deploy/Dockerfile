@@ -19,7 +19,8 @@ USER root
 COPY --from=build /src/build/muster_*.deb /tmp/
 # A base that has every package needs no network.
 # The volumes' folders are open to any user id, since the lead takes that of the project's owner.
-RUN { apt-get install --simulate /tmp/muster_*.deb tini >/dev/null 2>&1 || apt-get update; } && \
+RUN rm -rf /var/lib/apt/lists/* && \
+    { apt-get install --simulate /tmp/muster_*.deb tini >/dev/null 2>&1 || apt-get update; } && \
     DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
         /tmp/muster_*.deb tini && \
     rm -rf /tmp/muster_*.deb /var/lib/apt/lists/* && \
