@@ -215,6 +215,7 @@ static char *begin_in_clone(Desk *desk, const json_t *claim, GCancellable *cance
 
 char *desk_begin(Desk *desk, const json_t *claim, GCancellable *cancel, GError **error) {
     Checks checks = checks_of(claim ? claim : desk->team);
+    desk->head_fails = false;
     if (!desk->clone && !desk->must_share &&
         ((desk->project && !give_team_code(desk, cancel, error)) ||
          !move_in(desk, &checks, cancel, error)))

@@ -26,7 +26,8 @@ char *desk_begin(Desk *desk, const json_t *claim, GCancellable *cancel, GError *
 json_t *desk_land(Desk *desk, const json_t *claim, const char *result, bool claim_next,
                   GCancellable *cancel, GError **error);
 
-// Whether the last desk_land was refused by the team's check, which the untouched head fails too.
+// Whether this claim's last landing was refused by the team's check, which the untouched head fails
+// too.
 bool desk_head_fails(const Desk *desk);
 
 // Keeps unfinished work for the next claimant, also after the attempt has ended.

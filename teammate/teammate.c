@@ -81,8 +81,16 @@ static bool end_attempt(Teammate *teammate, OpCode op, json_t *args, GCancellabl
     return true;
 }
 
+// Whatever the model says of an attempt's end, the lead and the user must learn of a failing head.
+static char *with_excuse(const Teammate *teammate, const char *why) {
+    bool excused = teammate->agent.model && desk_head_fails(teammate->desk);
+    return g_strconcat(excused ? "The check already fails on the untouched team head. " : "", why,
+                       NULL);
+}
+
 bool teammate_fail(Teammate *teammate, const char *reason, GCancellable *cancel, GError **error) {
-    json_t *args = member_claim_args(teammate->agent.member, "reason", reason);
+    g_autofree char *why = with_excuse(teammate, reason);
+    json_t *args = member_claim_args(teammate->agent.member, "reason", why);
     return end_attempt(teammate, OP_TASK_FAIL, args, cancel, error);
 }
 
@@ -90,7 +98,8 @@ bool teammate_release(Teammate *teammate, const char *note, bool blameless, GErr
     Member *member = teammate->agent.member;
     g_autofree char *line = text_line(note, 200);
     log_say("Giving task #%lld back: %s", member_task_id(member), line);
-    json_t *args = member_claim_args(member, "note", note);
+    g_autofree char *why = with_excuse(teammate, note);
+    json_t *args = member_claim_args(member, "note", why);
     json_object_set_new(args, "blameless", json_boolean(blameless));
     return end_attempt(teammate, OP_TASK_RELEASE, args, teammate->life, error);
 }

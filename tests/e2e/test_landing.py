@@ -119,8 +119,13 @@ def test_a_check_that_fails_on_the_untouched_head_is_reported_as_that(team):
     refusal = alice.is_refused("complete_task", task_id=1)
 
     assert "already fails on the untouched team head" in refusal and "--setup" in refusal
-    assert alice.runs("cat b.txt; touch needed.txt") == "work"
-    completes(team, alice, 1)
+    assert alice.runs("cat b.txt") == "work"
+    alice.replies(use("fail_task", task_id=1, reason="I give up."))
+    assert "untouched team head" in team.wait_for(1, "failed")["result"]
+
+    team.add("Mend the head")
+    alice.runs("touch needed.txt")
+    completes(team, alice, 2)
 
 
 def test_a_head_that_fails_the_check_stops_a_run_of_commands_and_fails_no_task(team):
