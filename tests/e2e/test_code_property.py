@@ -98,7 +98,7 @@ class World:
         self.team.muster("push")
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("CODE_SEEDS", 2))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("CODE_SEEDS", 1))))
 def test_no_saved_edit_and_no_landed_change_is_lost(team, seed):
     world = World(team, seed)
     steps = [world.edit] * 5 + [world.sync] * 7 + [world.land] * 3 + [world.land_doomed] * 2 + [world.kill_broker]

@@ -64,20 +64,14 @@ def test_markers_keep_the_users_side_where_text_cannot_hold_both(team):
     assert {text.encode() for text in mine.values()} <= {data for _, data in contents(team.project).values()}
 
 
-@pytest.mark.parametrize("mine, theirs", [
-    ("local.cfg", "echo x > local.cfg"),
-    ("local.cfg/inside", "echo x > local.cfg"),
-    ("local.cfg", "mkdir local.cfg; echo x > local.cfg/x"),
-    (".env", "echo x > .env"),
-])
-def test_a_pull_never_overwrites_an_ignored_or_withheld_file(team, mine, theirs):
-    alice = pushed(team, {".gitignore": "local.cfg\n"})
-    alice.lands(f": > .gitignore; {theirs}")
-    write(team, {mine: "precious\n"})
+def test_a_pull_never_overwrites_an_ignored_or_withheld_file(team):
+    alice = pushed(team, {".gitignore": "*.cfg\n"})
+    alice.lands(": > .gitignore; mkdir under.cfg; echo x | tee same.cfg over.cfg under.cfg/x .env")
+    write(team, dict.fromkeys(["same.cfg", "over.cfg/inside", "under.cfg", ".env"], "precious\n"))
     before = contents(team.project)
 
     for flags in ([], ["--markers"]):
-        assert mine.split("/")[0] in team.refused("pull", *flags, expect=3)
+        assert "at .env, over.cfg, same.cfg, under.cfg/x." in team.refused("pull", *flags, expect=3)
     assert contents(team.project) == before
 
 
@@ -215,22 +209,18 @@ def test_any_name_mode_link_and_byte_makes_the_round_trip(team):
     assert "new\nline" in "".join(team.json("task", "diff", task)["files"])
 
 
-def shallow(team):
+def shallow_and_detached(team):
     team.commit({"a.txt": "older\n"})
     team.commit({"a.txt": "a\n"})
     shutil.move(team.project, team.root / "origin")
     team.git("clone", "-q", "--depth=1", f"file://{team.root}/origin", team.project, cwd=team.root)
+    team.git("checkout", "-q", "--detach")
 
 
 def linked(team):
     team.commit({"a.txt": "a\n"})
     shutil.move(team.project, team.root / "origin")
     team.git("worktree", "add", "-q", "-b", "side", team.project, cwd=team.root / "origin")
-
-
-def detached(team):
-    team.commit({"a.txt": "a\n"})
-    team.git("checkout", "-q", "--detach")
 
 
 def empty(team):
@@ -242,7 +232,7 @@ def sha256(team):
     team.commit({"a.txt": "a\n"})
 
 
-@pytest.mark.parametrize("make", [shallow, linked, detached, empty, sha256])
+@pytest.mark.parametrize("make", [shallow_and_detached, linked, empty, sha256])
 def test_a_run_from_a_subfolder_lands_in_any_kind_of_repository(team, make):
     make(team)
     (team.project / "sub").mkdir()
@@ -407,18 +397,17 @@ def test_a_missing_or_old_git_is_named_with_the_cure(team):
     assert "muster push" in team.refused("pull")
 
 
-@pytest.mark.parametrize("damage", ["substr(data, 1, length(data) - 30)", "substr(data, 1, 40) || zeroblob(400)"])
-def test_a_damaged_pack_changes_nothing_and_has_a_cure(team, damage):
+def test_a_damaged_pack_changes_nothing_and_has_a_cure(team):
     pushed(team).lands("echo b > b.txt")
     pack = team.client().call("code.commits")["commits"][1]["pack"]
-    team.kill("muster")
-    with sqlite3.connect(team.state / "broker.db") as store:
-        store.execute(f"UPDATE chunks SET data = CAST({damage} AS BLOB) WHERE pack = ?", [pack])
-    store.close()
 
-    for _ in range(2):
+    for damage in ("substr(data, 1, length(data) - 30)", "substr(data, 1, 40) || zeroblob(400)"):
+        team.kill("muster")
+        with sqlite3.connect(team.state / "broker.db") as store:
+            store.execute(f"UPDATE chunks SET data = CAST({damage} AS BLOB) WHERE pack = ?", [pack])
+        store.close()
         assert "corrupt or cut off" in team.refused("pull")
-    assert list(contents(team.project)) == ["a.txt"] and len(subjects(team)) == 1
+        assert list(contents(team.project)) == ["a.txt"] and len(subjects(team)) == 1
 
     team.muster("push", "--replace")
     Coder(team, "bob").lands("echo c > c.txt")
