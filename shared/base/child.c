@@ -8,9 +8,10 @@
 #include <sys/wait.h>
 
 // The child's shell leaves a watcher on fd 3, a pipe whose only write end is ours. However we
-// die, the pipe closes and the watcher kills the group.
+// die, the pipe closes and the watcher kills the group. It is born without the child's output, or
+// it would pass for something that the command has left running.
 static const char LIFELINE[] =
-    "( (trap '' TERM; read _ <&3; kill -KILL 0) >/dev/null 2>&1 4>&- & ); exec \"$@\" 3<&-";
+    "(exec >/dev/null 2>&1 4>&-; trap '' TERM; (read _ <&3; kill -KILL 0) & ); exec \"$@\" 3<&-";
 
 enum { READ_SIZE = 16384, READS_AT_EXIT = 128 }; // 2 MiB: more than any pipe holds
 
