@@ -38,7 +38,7 @@ json_t *link_collect(Link *link, OpCode op, json_t *args, const char *key, const
 // borrowed result or error. Returns a number for link_forget, which drops the callback.
 typedef void (*LinkAnswer)(json_t *result, const GError *error, void *data);
 guint64 link_send(Link *link, OpCode op, json_t *args, LinkAnswer on_answer, void *data);
-void link_forget(Link *link, guint64 request);
+void link_forget(Link *link, guint64 number);
 
 // on_end runs once if the link can never work again: its key is refused or its session is gone.
 void link_on_end(Link *link, void (*on_end)(const GError *error, void *data), void *data);
