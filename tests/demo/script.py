@@ -10,7 +10,7 @@ TYPED = [("muster> ", "Write a C program that draws the Mandelbrot set in the te
          ("draws the set.\r\n", "/tasks"), ("[x] #4", "q")]
 CHECK = "for file in *.c; do [ ! -e $file ] || cc -Wall -fsyntax-only $file || exit; done"
 
-lead_sleeps, alice_wrote = threading.Event(), threading.Event()
+lead_sleeps, bob_claimed, alice_wrote = (threading.Event() for _ in range(3))
 
 
 def lead(turn):
@@ -36,12 +36,14 @@ def lead(turn):
 def alice(turn):
     yield use("read_file", path="fractal.h")
     yield use("write_file", path="escape.c", content=project.ESCAPE)
+    bob_claimed.wait()  # mail would wake him before the board does
     yield use("send_message", to="bob", content="Points inside the set come back as exactly `limit`.")
     alice_wrote.set()
     yield use("complete_task", task_id=1, result="escape_time() iterates z = z*z + c.")
 
 
 def bob(turn):
+    bob_claimed.set()
     alice_wrote.wait()
     yield use("read_file", path="fractal.h")
     yield use("write_file", path="shade.c", content=project.SHADE)
