@@ -10,19 +10,19 @@ typedef struct Subagents Subagents;
 
 // on_news runs from the main loop when a background job has ended. Borrows link, the lead's.
 Subagents *subagents_new(Link *link, void (*on_news)(void *data), void *data);
-void subagents_free(Subagents *subagents);
+void subagents_free(Subagents *all);
 
 // Runs [{id, prompt, depends_on?}], each after those that it depends on and with their answers.
 // Returns [{id, answer, failed}] in the same order. Unknown ids and cycles are refused.
-json_t *subagents_run(Subagents *subagents, const json_t *jobs, GCancellable *cancel,
+json_t *subagents_run(Subagents *all, const json_t *jobs, GCancellable *cancel,
                       GError **error);
 
-const char *subagents_start(Subagents *subagents, const char *prompt); // returns the job's id
-bool subagents_are_running(const Subagents *subagents);
+const char *subagents_start(Subagents *all, const char *prompt); // returns the job's id
+bool subagents_are_running(const Subagents *all);
 
 // How a background job stands, with its answer; or with NULL, how all do.
-char *subagents_check(Subagents *subagents, const char *id, GError **error);
+char *subagents_check(Subagents *all, const char *id, GError **error);
 
 // The answers of the background jobs that the lead has not had yet, or NULL.
-bool subagents_have_news(const Subagents *subagents);
-char *subagents_take_news(Subagents *subagents);
+bool subagents_have_news(const Subagents *all);
+char *subagents_take_news(Subagents *all);

@@ -67,11 +67,11 @@ static bool drain(Run *run, bool detach, GError **error) {
         !crew_launch(run->crew, shift->life, error) || (detach && !go_into_background(run, error)))
         return false;
 
-    g_autoptr(Progress) progress = run->progress = progress_new(shift->link);
+    run->progress = progress_new(shift->link);
     bool over = false, sound = true;
     while (sound && !over)
         sound = run->news ? check_over(run, &over, error) : shift_wait(shift, shift->life, error);
-    run->progress = NULL;
+    g_clear_pointer(&run->progress, progress_free);
     return sound;
 }
 

@@ -8,6 +8,5 @@ typedef struct Progress Progress;
 // NULL unless stderr is a terminal. While it lasts, log lines scroll by above it. Borrows link.
 Progress *progress_new(Link *link);
 void progress_free(Progress *progress);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Progress, progress_free)
 
 void progress_refresh(Progress *progress); // something has changed; takes NULL

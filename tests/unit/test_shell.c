@@ -192,6 +192,7 @@ static void test_the_scratch_of_dead_agents_is_removed(Workbench *b, const void 
     given_link("state/sandbox/scratch/dead/tmp/link", "../../../../../home");
     given_file("state/sandbox/scratch/live/lock", "");
     g_auto(Fd) lock = disk_lock("state/sandbox/scratch/live/lock", NULL);
+    g_assert_cmpint(lock, >=, 0);
     utime("state/sandbox/scratch/dead", &(struct utimbuf){});
     utime("state/sandbox/scratch/live", &(struct utimbuf){});
 
