@@ -2,6 +2,7 @@
 simulation and a chaos run to object. The arguments name the mutants to try; the default is all."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 SEEDS = (1, 2, 3)
+CHECKERS_WORDS = r"BREACH \w+_\w+:"  # a check's name, and not some trouble of the runner's
 
 # name: [(file, text, what replaces it)]
 MUTANTS = {
@@ -41,10 +43,10 @@ def mutate(tree, edits):
 
 
 def objection(tree, target, sign, *arguments):
-    """The first line that holds sign, of the first seed that fails with one."""
+    """The first line that matches sign, of the first seed that fails with one."""
     for seed in SEEDS:
         run = make(tree, target, f"SEED={seed}", *arguments)
-        if run.returncode and (lines := [line for line in run.stdout.splitlines() if sign in line]):
+        if run.returncode and (lines := [line for line in run.stdout.splitlines() if re.search(sign, line)]):
             return f"seed {seed}: {lines[0][:200]}"
     return None
 
@@ -54,7 +56,7 @@ def is_caught(tree, name):
     built = make(tree, "all")
     assert built.returncode == 0, built.stdout
     verdicts = {"simulation": objection(tree, "simulate", "BROKEN", "STEPS=30000"),
-                "chaos": objection(tree, "chaos-run", "BREACH", "SIZE=medium")}
+                "chaos": objection(tree, "chaos-run", CHECKERS_WORDS, "SIZE=medium")}
     for check, verdict in verdicts.items():
         print(f"{name}, {check}: {verdict or 'NOT CAUGHT'}", flush=True)
     for path, _, _ in MUTANTS[name]:
@@ -66,6 +68,8 @@ def main():
     with tempfile.TemporaryDirectory(prefix="mutants-") as folder:
         tree = Path(folder, "tree")
         shutil.copytree(".", tree, ignore=shutil.ignore_patterns(".git", "build"))
+        if Path("build/obj").exists():
+            shutil.copytree("build/obj", tree / "build/obj")
         return not all([is_caught(tree, name) for name in sys.argv[1:] or MUTANTS])
 
 

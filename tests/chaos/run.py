@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+import traceback
 from dataclasses import dataclass
 
 import checker
@@ -103,17 +104,18 @@ def main():
     names = [f"mate{number}" for number in range(1, size.teammates + 1)]
     graph = make_graph(size.tasks, size.teammates, options.seed)
     team = Team(ChaosModel("127.0.0.1" if obstacle else network.HUB, graph, names, options.seed))
-    problems = ["the run did not end"]
-    try:
-        problems = play(team, size, options.seed, not obstacle)
-    finally:
+    with contextlib.closing(team):
+        try:
+            problems = play(team, size, options.seed, not obstacle)
+        except Exception:
+            problems = [f"the run broke off: {traceback.format_exc()[-500:]}"]
+        for problem in problems[:20]:
+            print("BREACH", problem[:600])
+        print(f"{len(problems)} breaches." if problems else "Nothing was lost, doubled or stuck.", flush=True)
         team.stop()
         if problems and options.keep:
             shutil.rmtree(options.keep, ignore_errors=True)
             subprocess.run(["cp", "-a", team.root, options.keep])
-        team.close()
-    print(*(f"BREACH {problem[:600]}" for problem in problems[:20]), sep="\n", end="\n" if problems else "")
-    print(f"{len(problems)} breaches." if problems else "Nothing was lost, doubled or stuck.")
     return bool(problems)
 
 
