@@ -86,7 +86,8 @@ class Faults:
         self._teammate(chance).host.spoil("delay", chance.uniform(0.02, 0.3), seconds)
 
     def lose_replies(self, chance, seconds):
-        self._teammate(chance).host.spoil("deaf", True, seconds / 2)
+        """Many, since few replies are to a change."""
+        self._teammate(chance).host.relay.losses += 30
 
     def _mishap(self, reply):
         """The next request gets it. A message makes sure that there is one."""

@@ -9,6 +9,7 @@ import base64
 import contextlib
 import hashlib
 import os
+import random
 import subprocess
 import sys
 import threading
@@ -48,10 +49,10 @@ def _readdress(invite, endpoint):
 
 
 class Relay:
-    """Passes TCP connections on to the broker's port."""
+    """Passes TCP connections on to the broker's port. While it has `losses` left, one reply in ten is lost."""
 
     def __init__(self, loop, address, broker_port):
-        self.delay, self.holding, self.deaf = 0, False, False
+        self.delay, self.holding, self.losses = 0, False, 0
         self._broker_port = broker_port
         server = asyncio.run_coroutine_threadsafe(asyncio.start_server(self._serve, address, 0), loop).result()
         self.endpoint = f"tcp://{address}:{server.sockets[0].getsockname()[1]}"
@@ -64,7 +65,8 @@ class Relay:
     async def _pass(self, reader, writer, replies):
         with contextlib.closing(writer), contextlib.suppress(OSError):
             while data := await reader.read(1 << 18):
-                if replies and self.deaf:
+                if replies and self.losses and random.random() < 0.1:
+                    self.losses -= 1
                     return  # the broker has acted, and the host will never hear of it on this connection
                 if self.delay:
                     await asyncio.sleep(self.delay)
