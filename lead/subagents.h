@@ -14,8 +14,7 @@ void subagents_free(Subagents *all);
 
 // Runs [{id, prompt, depends_on?}], each after those that it depends on and with their answers.
 // Returns [{id, answer, failed}] in the same order. Unknown ids and cycles are refused.
-json_t *subagents_run(Subagents *all, const json_t *jobs, GCancellable *cancel,
-                      GError **error);
+json_t *subagents_run(Subagents *all, const json_t *jobs, GCancellable *cancel, GError **error);
 
 const char *subagents_start(Subagents *all, const char *prompt); // returns the job's id
 bool subagents_are_running(const Subagents *all);

@@ -115,8 +115,7 @@ static bool copy_included(Furnishing *work, GCancellable *cancel, GError **error
     return true;
 }
 
-static bool take_from_project(Furnishing *work, bool borrow, GCancellable *cancel,
-                              GError **error) {
+static bool take_from_project(Furnishing *work, bool borrow, GCancellable *cancel, GError **error) {
     g_autofree char *rules = project_excludes(work->project, cancel, error);
     if (!rules)
         return false;
@@ -166,15 +165,16 @@ static bool run_setup(const Furnishing *work, Workspace *workspace, const Checks
 
 Workspace *furnish(Clone *clone, const Project *project, const Checks *checks, GCancellable *cancel,
                    GError **error) {
-    g_auto(Furnishing) work = {.clone = clone, .project = project,
+    g_auto(Furnishing) work = {.clone = clone,
+                               .project = project,
                                .borrowed = g_ptr_array_new_with_free_func(g_free),
                                .excludes = g_string_new(NULL)};
     if ((project && !take_from_project(&work, !checks->setup, cancel, error)) ||
         !set_excludes(&work, error))
         return NULL;
     g_ptr_array_add(work.borrowed, NULL);
-    const WorkspaceSpec spec = {clone->root, project ? project->path : NULL, (const char *const *)work.borrowed->pdata,
-                                ARGV(clone->objects)};
+    const WorkspaceSpec spec = {clone->root, project ? project->path : NULL,
+                                (const char *const *)work.borrowed->pdata, ARGV(clone->objects)};
     g_autoptr(Workspace) workspace = workspace_new(&spec, cancel, error);
     return workspace && run_setup(&work, workspace, checks, cancel, error)
                ? g_steal_pointer(&workspace)

@@ -55,7 +55,8 @@ static void remove_in(const char *folder, const char *name) {
 }
 
 bool git_prepare(const char *folder, bool sha256, GError **error) {
-    for (const char *const *name = ARGV("objects/info", "objects/pack", "refs/heads", "info"); *name; name++) {
+    for (const char *const *name = ARGV("objects/info", "objects/pack", "refs/heads", "info");
+         *name; name++) {
         g_autofree char *path = g_build_filename(folder, *name, NULL);
         if (g_mkdir_with_parents(path, 0777) != 0)
             return error_from_errno(error, "Cannot create %s", path);
@@ -111,7 +112,8 @@ static GStrv environment_for(const Git *git, const GitCall *call) {
     add_variable(env, "GIT_WORK_TREE", git->work_tree);
     add_variable(env, "GIT_OBJECT_DIRECTORY", git->objects);
     add_variable(env, "GIT_INDEX_FILE", git->index);
-    g_autofree char *alternate = call->also_objects ? git_quote_alternate(call->also_objects) : NULL;
+    g_autofree char *alternate =
+        call->also_objects ? git_quote_alternate(call->also_objects) : NULL;
     add_variable(env, "GIT_ALTERNATE_OBJECT_DIRECTORIES", alternate);
     if (call->author)
         add_identity(env, call->author);

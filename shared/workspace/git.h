@@ -20,9 +20,9 @@ typedef struct {
     const char *const *args;
     const GString *input;
     Fd input_fd, output_fd;
-    const char *author; // a member's name, for a commit
+    const char *author;       // a member's name, for a commit
     const char *also_objects; // another repository's, to read from
-    bool may_say_no;    // exit code 1 is an answer, and no error
+    bool may_say_no;          // exit code 1 is an answer, and no error
 } GitCall;
 
 bool git_check_version(GCancellable *cancel, GError **error);

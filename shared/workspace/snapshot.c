@@ -86,7 +86,8 @@ static void consider_from_base(Choice *choice, const char *path) {
     struct stat info;
     if (is_storable(choice, absolute, &info)) {
         choose(choice, path);
-        g_hash_table_insert(choice->snapshot->private, g_strdup(path), GINT_TO_POINTER(g_hash_table_contains(choice->withheld, path)));
+        g_hash_table_insert(choice->snapshot->private, g_strdup(path),
+                            GINT_TO_POINTER(g_hash_table_contains(choice->withheld, path)));
     }
 }
 
@@ -122,7 +123,7 @@ static Snapshot *try_snapshot(const Project *project, const GPtrArray *in_base,
                              .snapshot = snapshot,
                              .chosen = g_hash_table_new(g_str_hash, g_str_equal),
                              .paths = g_ptr_array_new(),
-.withheld = g_hash_table_new(g_str_hash, g_str_equal),
+                             .withheld = g_hash_table_new(g_str_hash, g_str_equal),
                              .state = path_real(settings()->state),
                              .state_root = path_real(settings()->state_root)};
     for (guint i = 0; i < listed->len; i++) {

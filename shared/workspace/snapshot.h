@@ -15,8 +15,8 @@ Snapshot *snapshot_take(const Project *project, Oid base, GCancellable *cancel, 
 void snapshot_free(Snapshot *snapshot);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Snapshot, snapshot_free)
 
-// The tree to push, right after snapshot_take with this base. A private file stays as base has it if it is
-// withheld or a task has landed it, and is otherwise left out.
+// The tree to push, right after snapshot_take with this base. A private file stays as base has it
+// if it is withheld or a task has landed it, and is otherwise left out.
 bool snapshot_public_tree(const Project *project, const Snapshot *snapshot, Oid base, Oid *tree,
                           GCancellable *cancel, GError **error);
 
