@@ -65,6 +65,8 @@ static Reply *try_once(Agent *agent, Conversation *aside, const Ask *ask, GCance
     if (!admit(agent, cancel, error) ||
         (!aside && !agent->is_subagent && !inbox_take(agent, NULL, cancel, error)))
         return NULL;
+    if (!aside && history_is_answered(agent->history))
+        return g_new0(Reply, 1);
     member_report(agent->member, "%s", aside ? "compacting" : "thinking");
     Tokens spent = {};
     Reply *reply =

@@ -16,7 +16,7 @@ struct History {
     json_t *unread;     // the texts since the last reply
     json_t *mail;
     char *summary; // of the last compaction
-    bool has_replies;
+    bool has_replies, is_answered;
 
     json_int_t counted_tokens; // by the API, when the request had counted_size bytes
     size_t counted_size;
@@ -30,7 +30,7 @@ static void start_over(History *history) {
                          value_text_or(header, "own_system", ""), value_get(header, "tools"));
     json_array_clear(history->open_calls);
     json_array_clear(history->unread);
-    history->has_replies = false;
+    history->has_replies = history->is_answered = false;
     history->counted_tokens = 0;
     history->counted_size = 0;
 }
@@ -48,6 +48,7 @@ static void apply_text(History *history, json_t *text) {
     close_open_calls(history);
     conversation_add_text(history->conversation, json_string_value(text));
     json_array_append(history->unread, text);
+    history->is_answered = false;
 }
 
 static void apply_reply(History *history, const json_t *message, bool plain) {
@@ -58,6 +59,7 @@ static void apply_reply(History *history, const json_t *message, bool plain) {
             json_array_append(history->open_calls, value_get(call, "id"));
     json_array_clear(history->unread);
     history->has_replies = true;
+    history->is_answered = json_array_size(history->open_calls) == 0;
 }
 
 static void apply_result(History *history, const json_t *entry) {
@@ -287,6 +289,8 @@ json_int_t history_tokens(const History *history) {
 }
 
 bool history_has_replies(const History *history) { return history->has_replies; }
+
+bool history_is_answered(const History *history) { return history->is_answered; }
 
 size_t history_unread_size(const History *history) {
     size_t size = 0;

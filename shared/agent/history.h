@@ -54,5 +54,6 @@ char *history_transcript(History *history, GError **error);
 
 json_int_t history_tokens(const History *history);  // an estimate of the next request
 bool history_has_replies(const History *history);   // since it began or was compacted
+bool history_is_answered(const History *history);   // the model has had the last word
 size_t history_unread_size(const History *history); // bytes of text that the model has not seen
 bool history_is_empty(const History *history);

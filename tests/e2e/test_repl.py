@@ -245,3 +245,21 @@ def test_a_plan_that_was_already_waiting_is_shown(team):
     team.working("alice").calls("plan_approval", plan="from last night")
 
     open_repl(team, "--plan-approver", "human").wait_for("from last night")
+
+
+def test_mail_that_is_withdrawn_after_it_woke_the_lead_costs_no_call(team, lead):
+    terminal, alice = open_repl(team), team.working("alice")
+    terminal.enter("Hello")
+    lead.replies(say("Hello yourself."))
+    terminal.wait_for("Hello yourself.")
+    alice.replies(Refusal(429, "rate_limit_error", headers={"retry-after": "2"}))
+    team.until(lambda: "limit" in team.muster("team").lower(), "the rate limit that holds the lead back")
+
+    team.muster("pause")
+    terminal.wait_for("is back from alice")
+    team.muster("resume")
+    alice.asks()
+    terminal.enter("Still there?")
+
+    lead.is_told("Still there?")
+    assert not team.model.faults
