@@ -75,7 +75,10 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/test_%.o \
 	$(LINK)
 
 unit: $(UNIT_TESTS)
-	@for test in $(filter $(BUILD)/%,$^); do echo $$test; G_SLICE=always-malloc $$test --quiet || exit; done
+	@for test in $(filter $(BUILD)/%,$^); do \
+	    G_SLICE=always-malloc $$test >$$test.log 2>&1 || { cat $$test.log; exit 1; }; \
+	    echo "$$test: $$(grep -c ^ok $$test.log) passed"; \
+	done
 
 e2e: all
 	MUSTER_TEST_BIN=$(BUILD)/bin $(PYTHON) -m pytest -p no:cacheprovider -q -rfEs tests/e2e $(PYTEST_FLAGS)

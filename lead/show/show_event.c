@@ -18,7 +18,7 @@ static const struct {
     {"task.retried", "Task #{task} is to be tried again"},
     {"member.expected", "{member} is starting[ on {host}]"},
     {"member.abandoned", "{member} did not start"},
-    {"member.joined", "{member} joined[ as {role}][ on {host}]"},
+    {"member.joined", "{member} joined[ on {host}][, role: {role}]"},
     {"member.working", "{member} is working"},
     {"member.idle", "{member} is idle"},
     {"member.left", "{member} left[: {reason}]"},

@@ -2,9 +2,17 @@
 
 #include <glib/gstdio.h>
 
+static void remove_and_free(void *path) {
+    g_assert_no_errno(g_remove(path));
+    g_free(path);
+}
+
 static char *new_path(void) {
-    g_mkdir_with_parents(g_get_user_state_dir(), 0700);
-    return g_build_filename(g_get_user_state_dir(), "history.jsonl", NULL);
+    char *folder = g_dir_make_tmp("journal-XXXXXX", NULL);
+    char *path = g_build_filename(folder, "history.jsonl", NULL);
+    g_test_queue_destroy(remove_and_free, folder);
+    g_test_queue_destroy(remove_and_free, g_strdup(path));
+    return path;
 }
 
 static void append(Journal *journal, const char *kind, int number) {
@@ -73,7 +81,7 @@ static void test_damage_in_the_middle_is_refused_untouched(void) {
 }
 
 int main(int argc, char **argv) {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/journal/cut", test_a_cut_at_any_byte_resumes_from_the_last_whole_entry);
     g_test_add_func("/journal/compaction", test_reading_starts_at_the_last_compaction);
     g_test_add_func("/journal/damage", test_damage_in_the_middle_is_refused_untouched);
