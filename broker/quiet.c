@@ -10,7 +10,11 @@
 static const char *const signs_of_life[] = {
     "SELECT 1 FROM teammates WHERE status IN ('starting', 'working')",
 
-    "SELECT 1 FROM mail CROSS JOIN live_teammates ON name = recipient",
+    // Unread mail. This steps from inbox to inbox, since the lead's may be long.
+    "WITH RECURSIVE inboxes (reader) AS (SELECT min(recipient) FROM mail UNION ALL"
+    "  SELECT (SELECT min(recipient) FROM mail WHERE recipient > reader) FROM inboxes"
+    "  WHERE reader IS NOT NULL)"
+    " SELECT 1 FROM inboxes CROSS JOIN live_teammates ON name = reader",
 
     // A request that a teammate must answer, or a plan that a person is reading.
     "SELECT 1 FROM pending_requests CROSS JOIN live_teammates"

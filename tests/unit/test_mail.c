@@ -181,6 +181,28 @@ static void test_two_who_wait_for_each_others_locks_are_woken(void) {
     then_has(result_of(wait), "{'reason': 'unfinished'}");
 }
 
+static int count_step(void *steps) {
+    ++*(int *)steps;
+    return 0;
+}
+
+// In steps of SQLite's machine, which no other load changes.
+static int cost_of_mail_to_the_lead(void) {
+    int steps = 0;
+    sqlite3_progress_handler(store_connection(stage.broker->store), 1, count_step, &steps);
+    ask("user", "mail.send", "{'to': 'lead', 'content': 'Done'}");
+    sqlite3_progress_handler(store_connection(stage.broker->store), 0, NULL, NULL);
+    return steps;
+}
+
+static void test_a_long_inbox_makes_no_message_dearer(void) {
+    int first = cost_of_mail_to_the_lead(), last = 0;
+    for (int i = 0; i < 200; i++)
+        last = cost_of_mail_to_the_lead();
+
+    g_assert_cmpint(last, <=, first);
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     STAGE_ADD(test_mail_is_redelivered_in_order_until_acknowledged);
@@ -194,5 +216,6 @@ int main(int argc, char **argv) {
     STAGE_ADD(test_an_unanswered_plan_releases_its_task);
     STAGE_ADD(test_a_lock_covers_what_lies_below_it);
     STAGE_ADD(test_two_who_wait_for_each_others_locks_are_woken);
+    STAGE_ADD(test_a_long_inbox_makes_no_message_dearer);
     return g_test_run();
 }
