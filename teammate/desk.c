@@ -187,14 +187,25 @@ static char *offer_saved_work(Desk *desk, const Holding *claim, GCancellable *ca
     return unfinished_offer(desk->link, desk->clone, claim->task, cancel, error);
 }
 
+// While we hold no task, a push may start a new history and take away the packs that we fetch.
+static bool fetch_head(Desk *desk, Oid *head, GCancellable *cancel, GError **error) {
+    for (int try = 1;; try++) {
+        g_autoptr(GError) cause = NULL;
+        if (transport_ask_head(desk->link, OP_CODE_HEAD, head, cancel, &cause) &&
+            transport_fetch(desk->link, &desk->clone->git, *head, cancel, &cause))
+            return true;
+        if (!error_is(cause, ERR_NOT_FOUND) || try == TRIES)
+            return error_pass(error, &cause);
+    }
+}
+
 static char *begin_in_clone(Desk *desk, const json_t *claim, GCancellable *cancel, GError **error) {
     Clone *clone = desk->clone;
     Holding next = {.task = value_int(claim, "id"), .attempt = value_int(claim, "attempt")};
     Oid files;
     bool set_aside = clone->holding.task || (claim && desk->left_task);
     if ((set_aside && !unfinished_save(desk->link, clone, cancel, error)) ||
-        !transport_ask_head(desk->link, OP_CODE_HEAD, &next.base, cancel, error) ||
-        !transport_fetch(desk->link, &clone->git, next.base, cancel, error) ||
+        !fetch_head(desk, &next.base, cancel, error) ||
         !carry_over(desk, next.base, &files, cancel, error) ||
         !start_from(desk, next, files, cancel, error))
         return NULL;

@@ -76,6 +76,25 @@ def test_a_checkout_that_is_cut_short_while_the_model_thinks_is_nobodys_work(tea
     assert "diff" not in notes(team, 2) and "kept" not in alice.process.err.read_text()
 
 
+def test_a_new_history_in_the_middle_of_a_fetch_is_fetched_instead(team):
+    configure(team)
+    trap = team.root / "trap"
+    shim = f"""case "$*" in *"cat-file -e"*) [ ! -p {trap} ] || {{ read _ < {trap}; rm {trap}; }};; esac
+        exec $GIT "$@" """
+    alice = team.puppet("alice", env=with_git_as(team, shim))
+    team.wait_for_member("alice", "idle")
+    write(team, {"a.txt": "first"})
+    team.muster("push")
+    os.mkfifo(trap)
+
+    team.muster("send", "alice", "What is in a.txt?")
+    with trap.open("w"):  # once she has asked for the head
+        write(team, {"a.txt": "second"})
+        assert team.json("push")["new_history"]
+
+    assert alice.runs("cat a.txt") == "second"
+
+
 def test_the_check_sees_the_merged_code_and_what_it_writes_does_not_land(team):
     configure(team, check="echo junk > junk; echo junk >> a.txt; ! ls one two || { echo both of them; exit 1; }")
     alice, bob = team.working("alice"), team.working("bob")
