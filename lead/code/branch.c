@@ -1,18 +1,10 @@
 #include "lead/code/branch.h"
 
 #include "base/log.h"
-
-// A commit of the team's.
-typedef struct {
-    Oid commit, base;
-    bool is_push;
-    char message[];
-} Step;
+#include "lead/code/steps.h"
 
 typedef struct {
-    const Project *project;
-    Git git;
-    GPtrArray *steps;
+    Steps steps;
     Oid tip, files; // the branch so far; tip is none before the user's first commit
     json_t *made;
 } Replay;
@@ -28,70 +20,13 @@ static bool check_name(const Project *project, const char *name, const char *ref
                      name);
 }
 
-// entry is "COMMIT PARENT\nMESSAGE".
-static Step *step_new(const char *entry) {
-    const char *message = strchr(entry, '\n') + 1;
-    Step *step = g_malloc(sizeof *step + strlen(message) + 1);
-    step->commit = oid_from(entry);
-    step->base = oid_from(strchr(entry, ' ') + 1);
-    step->is_push = !trailer_in(message, TASK_TRAILER) && !trailer_in(message, REVERT_TRAILER);
-    memcpy(step->message, message, strlen(message) + 1);
-    return step;
-}
-
-// Lists, oldest first, head's history and the earlier ones whose work is not committed yet: those
-// that began while the user was at the same commit.
-static bool list_steps(Replay *replay, Oid head, const Oid *from, GCancellable *cancel,
-                       GError **error) {
-    g_autoptr(GPtrArray) entries =
-        git_list(&replay->git, ARGV("log", "-z", "--reverse", "--format=%H %P%n%B", head.hex, "--"),
-                 cancel, error);
-    if (!entries)
-        return false;
-    Oid began_at = oid_from(trailer_in(entries->pdata[0], FROM_TRAILER));
-    Oid earlier = oid_from(trailer_in(entries->pdata[0], AFTER_TRAILER));
-    if (from && !oid_equal(*from, began_at))
-        return true;
-    if (commit_exists(&replay->git, earlier, cancel) &&
-        !list_steps(replay, earlier, &began_at, cancel, error))
-        return false;
-
-    guint root = replay->steps->len;
-    for (guint i = 0; i < entries->len; i++)
-        g_ptr_array_add(replay->steps, step_new(entries->pdata[i]));
-    ((Step *)replay->steps->pdata[root])->base = root ? earlier
-                                                 : commit_exists(&replay->git, began_at, cancel)
-                                                     ? began_at
-                                                     : replay->files;
-    return true;
-}
-
-// Whether the user has committed the step already, and with it later work on the same files.
-static bool is_overtaken(const Replay *replay, guint index, const GPtrArray *paths,
-                         GCancellable *cancel) {
-    g_autoptr(GPtrArray) args = g_ptr_array_new();
-    for (const char *const *word =
-             ARGV("diff-tree", "--quiet", "-r", "STEP", replay->files.hex, "--");
-         *word; word++)
-        g_ptr_array_add(args, (char *)*word);
-    g_ptr_array_extend(args, (GPtrArray *)paths, NULL, NULL);
-    g_ptr_array_add(args, NULL);
-    for (guint i = index + 1; i < replay->steps->len; i++) {
-        Step *later = replay->steps->pdata[i];
-        args->pdata[3] = later->commit.hex;
-        if (git_do(&replay->git, (const char *const *)args->pdata, cancel, NULL))
-            return true;
-    }
-    return false;
-}
-
 // The commits are the user's, if git knows who that is.
 static bool commit_step(Replay *replay, const Step *step, const char *subject, GCancellable *cancel,
                         GError **error) {
     Draft draft = {replay->files, replay->tip, NULL, step->is_push ? subject : step->message};
-    if (!commit_make(&replay->project->users, &draft, &replay->tip, cancel, NULL)) {
+    if (!commit_make(&replay->steps.project->users, &draft, &replay->tip, cancel, NULL)) {
         draft.author = "muster";
-        if (!commit_make(&replay->git, &draft, &replay->tip, cancel, error))
+        if (!commit_make(&replay->steps.git, &draft, &replay->tip, cancel, error))
             return false;
     }
     json_array_append_new(replay->made, json_pack("{ss so}", "commit", replay->tip.hex, "subject",
@@ -100,15 +35,15 @@ static bool commit_step(Replay *replay, const Step *step, const char *subject, G
 }
 
 static bool replay_step(Replay *replay, guint index, GCancellable *cancel, GError **error) {
-    const Step *step = replay->steps->pdata[index];
+    const Step *step = replay->steps.all->pdata[index];
     g_autofree char *subject = g_strndup(step->message, strcspn(step->message, "\n"));
     g_autoptr(Merge) merge =
-        merge_trees(&replay->git, step->base, replay->files, step->commit, cancel, error);
+        merge_trees(&replay->steps.git, step->base, replay->files, step->commit, cancel, error);
     if (!merge)
         return false;
     if (merge->conflicts->len) {
         g_autofree char *paths = paths_in_words(merge->conflicts);
-        return is_overtaken(replay, index, merge->conflicts, cancel) ||
+        return steps_is_overtaken(&replay->steps, index, replay->files, merge->conflicts, cancel) ||
                error_set(
                    error, ERR_CONFLICT,
                    "No branch was made: \"%s\" conflicts with your HEAD in %s. If it builds on "
@@ -121,15 +56,21 @@ static bool replay_step(Replay *replay, guint index, GCancellable *cancel, GErro
     return commit_step(replay, step, subject, cancel, error);
 }
 
+// With the user's edits, what they have discarded comes and goes as it did.
+static bool is_wanted(const Steps *steps, guint index, bool edits, GCancellable *cancel) {
+    const Step *step = steps->all->pdata[index];
+    return (edits || (!step->is_push && !steps_was_discarded(steps, index, cancel))) &&
+           !steps_was_committed(steps, index, cancel);
+}
+
 static bool replay_all(Replay *replay, Oid head, bool edits, GCancellable *cancel, GError **error) {
     if (!(oid_is_set(replay->tip)
-              ? commit_tree(&replay->git, replay->tip, &replay->files, cancel, error)
-              : git_oid(&replay->git, ARGV("mktree"), &replay->files, cancel, error)) ||
-        !list_steps(replay, head, NULL, cancel, error))
+              ? commit_tree(&replay->steps.git, replay->tip, &replay->files, cancel, error)
+              : git_oid(&replay->steps.git, ARGV("mktree"), &replay->files, cancel, error)) ||
+        !steps_list(&replay->steps, head, replay->files, cancel, error))
         return false;
-    for (guint i = 0; i < replay->steps->len; i++)
-        if ((edits || !((Step *)replay->steps->pdata[i])->is_push) &&
-            !replay_step(replay, i, cancel, error))
+    for (guint i = 0; i < replay->steps.all->len; i++)
+        if (is_wanted(&replay->steps, i, edits, cancel) && !replay_step(replay, i, cancel, error))
             return false;
     return json_array_size(replay->made) > 0 ||
            error_set(error, ERR_NOT_FOUND,
@@ -153,11 +94,9 @@ json_t *branch_make(Tree *tree, const char *name, bool edits, GCancellable *canc
     if (!check_name(project, name, ref, cancel, error) || !tree_fetch(tree, cancel, error))
         return NULL;
     g_autofree char *folder = project_normalising_folder(project, cancel, error);
-    g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func(step_free);
     g_autoptr(json_t) made = json_array();
-    Replay replay = {project,
-                     {folder, project->path, project->own.objects},
-                     steps,
+    Replay replay = {{project, {folder, project->path, project->own.objects}, steps},
                      tree->position.commit,
                      .made = made};
     if (!folder || !replay_all(&replay, tree->head, edits, cancel, error))

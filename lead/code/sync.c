@@ -88,9 +88,26 @@ static bool say_if_unchecked(Sync *sync, GCancellable *cancel, GError **error) {
     return status != NULL;
 }
 
-// With nothing under way, a new lead starts from the tree as it is, wherever the last one was.
+// Whether the user is at another commit by now, and every open task is newer than the last landing.
+static bool has_moved_on(Tree *tree, GCancellable *cancel) {
+    if (!oid_is_set(tree->base) || oid_equal(tree->last_commit, tree->position.commit))
+        return false;
+    g_autoptr(json_t) moves =
+        link_collect(tree->link, OP_CODE_COMMITS, json_object(), "commits", "commit", cancel, NULL);
+    g_autoptr(json_t) page =
+        link_call(tree->link, OP_TASK_LIST, json_pack("{ss sb}", "status", "open", "brief", true),
+                  cancel, NULL);
+    const json_t *oldest = json_array_get(value_get(page, "tasks"), 0);
+    VALUE_EACH (move, moves)
+        if (value_get(move, "task") && value_int(move, "time") >= value_int(oldest, "created_at"))
+            return false;
+    return moves && oldest && !value_int(oldest, "attempts");
+}
+
+// With nothing under way, a new lead or run starts from the tree as it is, wherever the last was.
 static bool push_by_itself(Sync *sync, Tree *tree, GCancellable *cancel, GError **error) {
-    bool afresh = !sync->handed_out && !value_int(tree->team, "open") && !tree_is_behind(tree);
+    bool afresh = !sync->handed_out && !tree_is_behind(tree) &&
+                  (!value_int(tree->team, "open") || has_moved_on(tree, cancel));
     return check_no_operation(tree, error) && (afresh || check_same_branch(tree, cancel, error)) &&
            tree_push(tree, afresh ? PUSH_ANEW_IF_CHANGED : PUSH_ONTO_HEAD, !afresh, cancel, error);
 }

@@ -47,6 +47,12 @@ bool commit_parent(const Git *git, Oid commit, Oid *parent, GCancellable *cancel
     return resolve(git, commit, "^", parent, cancel, error);
 }
 
+Oid commit_shared(const Git *git, Oid one, Oid other, GCancellable *cancel) {
+    Oid shared;
+    bool found = git_oid(git, ARGV("merge-base", one.hex, other.hex), &shared, cancel, NULL);
+    return found ? shared : (Oid){};
+}
+
 bool commit_make(const Git *git, const Draft *draft, Oid *commit, GCancellable *cancel,
                  GError **error) {
     g_autofree char *tree = g_strconcat(draft->tree.hex, "^{tree}", NULL);
@@ -91,6 +97,15 @@ GPtrArray *changes_paths(const GPtrArray *changes) {
     for (guint i = 0; i < changes->len; i++)
         g_ptr_array_add(paths, ((Change *)changes->pdata[i])->path);
     return paths;
+}
+
+bool changes_overlap(const GPtrArray *some, const GPtrArray *others) {
+    g_autoptr(GPtrArray) paths = changes_paths(some);
+    g_autoptr(GHashTable) set = paths_as_set(paths);
+    for (guint i = 0; i < others->len; i++)
+        if (g_hash_table_contains(set, ((Change *)others->pdata[i])->path))
+            return true;
+    return false;
 }
 
 void index_line_add(GPtrArray *lines, Entry entry, const char *path) {

@@ -10,7 +10,7 @@
 // What the last lines of a team commit's message say about it.
 #define TASK_TRAILER "Muster-Task: "     // the id of the task that landed it
 #define REVERT_TRAILER "Muster-Revert: " // the id of the task that it undoes
-#define FROM_TRAILER "Muster-From: "     // in a root: the user's HEAD at the time
+#define FROM_TRAILER "Muster-From: "     // in a push: the user's HEAD at the time
 #define AFTER_TRAILER "Muster-After: "   // in a root: the last commit of the history before
 
 // What follows a trailer in message, or NULL. Borrowed from message.
@@ -33,6 +33,9 @@ bool git_oid(const Git *git, const char *const *args, Oid *id, GCancellable *can
 bool commit_exists(const Git *git, Oid commit, GCancellable *cancel);
 bool commit_tree(const Git *git, Oid commit, Oid *tree, GCancellable *cancel, GError **error);
 bool commit_parent(const Git *git, Oid commit, Oid *parent, GCancellable *cancel, GError **error);
+
+// The latest commit that both descend from, or none.
+Oid commit_shared(const Git *git, Oid one, Oid other, GCancellable *cancel);
 
 typedef struct {
     Oid tree, parent;   // parent may be none
@@ -60,7 +63,8 @@ GPtrArray *changes_between(const Git *git, Oid from, Oid to, GCancellable *cance
 GPtrArray *changes_from(const Git *git, const char *const *args, GCancellable *cancel,
                         GError **error);
 
-GPtrArray *changes_paths(const GPtrArray *changes); // borrows them
+GPtrArray *changes_paths(const GPtrArray *changes);                   // borrows them
+bool changes_overlap(const GPtrArray *some, const GPtrArray *others); // in any path
 
 // Adds a line for index_set. An entry with no mode removes the path.
 void index_line_add(GPtrArray *lines, Entry entry, const char *path);

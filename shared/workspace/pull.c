@@ -5,10 +5,22 @@
 
 enum { TRIES = 3, MS_BETWEEN_TRIES = 100 };
 
-// The base for a checkout that has never had the team's code: the user's commit that the team
-// started from, if it is here; nothing, if the folder is empty; else the team's first commit.
-static bool guess_base(const Tree *tree, Oid files, Oid *base, GCancellable *cancel,
-                       GError **error) {
+// Sets *alike to the tree of the files that are the same in both.
+static bool files_alike(Git git, Oid one, Oid other, Oid *alike, GCancellable *cancel,
+                        GError **error) {
+    g_autoptr(GPtrArray) changes = changes_between(&git, one, other, cancel, error);
+    g_autoptr(GPtrArray) paths = changes ? changes_paths(changes) : NULL;
+    g_autofree char *index = paths ? git_spare_index(&git, false, error) : NULL;
+    git.index = index;
+    return index && git_do(&git, ARGV("read-tree", one.hex), cancel, error) &&
+           index_remove(&git, paths, cancel, error) &&
+           git_oid(&git, ARGV("write-tree"), alike, cancel, error);
+}
+
+// The base for a checkout that has not had the team's history. It must hold nothing that the
+// checkout has never had, which would pass for something that the user has deleted.
+static bool find_base(const Tree *tree, Oid files, Oid *base, GCancellable *cancel,
+                      GError **error) {
     const Git *git = &tree->project->own;
     Oid root = tree_root(tree);
     g_autofree char *message = git_text(git, ARGV("cat-file", "commit", root.hex), cancel, error);
@@ -16,9 +28,13 @@ static bool guess_base(const Tree *tree, Oid files, Oid *base, GCancellable *can
         message ? git_text(git, ARGV("ls-tree", files.hex), cancel, error) : NULL;
     if (!listing)
         return false;
+    Oid earlier = oid_from(trailer_in(message, AFTER_TRAILER));
     Oid from = oid_from(trailer_in(message, FROM_TRAILER));
-    *base = !*listing ? files : commit_exists(git, from, cancel) ? from : root;
-    return true;
+    *base = !*listing ? files
+            : tree_has_had(tree, earlier) && commit_exists(git, earlier, cancel)
+                ? earlier
+                : commit_shared(&tree->project->users, tree->position.commit, from, cancel);
+    return oid_is_set(*base) || files_alike(*git, root, files, base, cancel, error);
 }
 
 static bool refuse_conflicts(Tree *tree, const Merge *merge, GError **error) {
@@ -63,9 +79,10 @@ static bool change_files(Tree *tree, const GPtrArray *changes, Oid target, GCanc
 
 static bool try_pull(Tree *tree, Oid target, bool markers, GCancellable *cancel, GError **error) {
     const Git *git = &tree->project->own;
-    Oid base = tree->base;
+    // A restored broker has forgotten commits that the tree has had. Their work stays in the tree.
+    Oid base = commit_shared(git, tree->base, target, cancel);
     g_autoptr(Snapshot) files = snapshot_take(tree->project, base, cancel, error);
-    if (!files || (!oid_is_set(base) && !guess_base(tree, files->tree, &base, cancel, error)))
+    if (!files || (!oid_is_set(base) && !find_base(tree, files->tree, &base, cancel, error)))
         return false;
     g_autoptr(Merge) merge = merge_trees(git, base, files->tree, target, cancel, error);
     if (!merge)

@@ -77,7 +77,8 @@ static bool make_commit(const Push *push, Oid *commit, GCancellable *cancel, GEr
                                      "%s\nMuster-History: %s\n",
                                      tree->position.branch, tree->position.commit.hex,
                                      tree->base.hex, token)
-                   : g_strdup_printf("Changes in the working tree on %s\n", tree->position.branch);
+                   : g_strdup_printf("Changes in the working tree on %s\n\n" FROM_TRAILER "%s\n",
+                                     tree->position.branch, tree->position.commit.hex);
     const Draft draft = {push->files, push->anew ? (Oid){} : tree->head, "user", message};
     return commit_make(&tree->project->own, &draft, commit, cancel, error);
 }

@@ -23,6 +23,16 @@ static json_t *entry_of(const Tree *tree) {
     return value_get(tree->ledger, root.hex);
 }
 
+bool tree_has_had(const Tree *tree, Oid commit) {
+    const char *root;
+    json_t *entry;
+    json_object_foreach (tree->ledger, root, entry) {
+        if (value_is(entry, "base", commit.hex))
+            return true;
+    }
+    return false;
+}
+
 Oid tree_intent(const Tree *tree, const char *verb) {
     return oid_from(value_text(entry_of(tree), verb));
 }

@@ -77,3 +77,4 @@ bool tree_note_intent(Tree *tree, Oid root, const char *verb, Oid commit, GError
 Oid tree_intent(const Tree *tree, const char *verb);
 bool tree_set_base(Tree *tree, Oid root, Oid base, GError **error);
 Oid tree_root(const Tree *tree);
+bool tree_has_had(const Tree *tree, Oid commit); // as its last base in some history

@@ -1,14 +1,32 @@
 #include "workspace/undo.h"
 
-// Sets *lacks to whether taking a commit out of tree would change nothing.
-static bool lacks_commit(const Git *git, Oid tree, Oid commit, bool *lacks, GCancellable *cancel,
-                         GError **error) {
+Oid undo_users_commit(const Git *git, Oid commit, GCancellable *cancel) {
+    g_autofree char *message = git_text(
+        git, ARGV("log", "-1", "--format=%B", "--grep", ("^" FROM_TRAILER), commit.hex, "--"),
+        cancel, NULL);
+    return oid_from(message ? trailer_in(message, FROM_TRAILER) : NULL);
+}
+
+// Whether all the files of a commit are, in tree, as the user had committed them before it.
+static bool is_back_as_committed(const Git *git, Oid tree, Oid commit, Oid parent,
+                                 GCancellable *cancel) {
+    Oid committed = undo_users_commit(git, commit, cancel);
+    g_autoptr(GPtrArray) work = changes_between(git, parent, commit, cancel, NULL);
+    g_autoptr(GPtrArray) edits = changes_between(git, committed, tree, cancel, NULL);
+    return work && edits && !changes_overlap(work, edits);
+}
+
+// Taking the commit out then changes nothing. Or else what it built on has gone with it.
+bool undo_lacks(const Git *git, Oid tree, Oid commit, bool *lacks, GCancellable *cancel,
+                GError **error) {
     Oid parent;
     if (!commit_parent(git, commit, &parent, cancel, error) ||
         !commit_tree(git, tree, &tree, cancel, error))
         return false;
     g_autoptr(Merge) merge = merge_trees(git, commit, tree, parent, cancel, error);
-    *lacks = merge && merge->conflicts->len == 0 && oid_equal(merge->tree, tree);
+    *lacks =
+        merge && (merge->conflicts->len ? is_back_as_committed(git, tree, commit, parent, cancel)
+                                        : oid_equal(merge->tree, tree));
     return merge != NULL;
 }
 
@@ -49,8 +67,8 @@ bool undo_find(const Git *git, Oid head, Oid files, long *task, GCancellable *ca
             continue;
         Oid commit = oid_from(field + 1);
         bool gone, gone_before = false;
-        if (!lacks_commit(git, files, commit, &gone, cancel, error) ||
-            (gone && !lacks_commit(git, head, commit, &gone_before, cancel, error)))
+        if (!undo_lacks(git, files, commit, &gone, cancel, error) ||
+            (gone && !undo_lacks(git, head, commit, &gone_before, cancel, error)))
             return false;
         if (gone && !gone_before)
             *task = strtol(strchr(field, ' '), NULL, 10);

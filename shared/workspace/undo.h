@@ -3,6 +3,13 @@
 
 #include "workspace/commits.h"
 
+// The user's HEAD at the last push before a team commit, or none.
+Oid undo_users_commit(const Git *git, Oid commit, GCancellable *cancel);
+
+// Sets *lacks to whether tree has none of a team commit's work.
+bool undo_lacks(const Git *git, Oid tree, Oid commit, bool *lacks, GCancellable *cancel,
+                GError **error);
+
 // Sets *task to the id of the latest task whose work head has and files has none of, or to 0.
 bool undo_find(const Git *git, Oid head, Oid files, long *task, GCancellable *cancel,
                GError **error);

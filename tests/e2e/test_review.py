@@ -1,5 +1,7 @@
 """task diff, task revert and branch."""
 
+import pytest
+
 from coding import Coder, configure, contents, git_state, pushed, read, subjects, team_head, write
 from rig import free_port
 from scripted_model import use
@@ -87,6 +89,55 @@ def test_a_branch_skips_what_the_user_has_committed(team):
     team.muster("branch", "pr")
 
     assert subjects(team, "main..pr") == ["change-3"]
+
+
+@pytest.mark.parametrize("same_history", [True, False])
+def test_a_branch_leaves_out_what_the_user_has_discarded_and_not_brought_back(team, same_history):
+    alice = pushed(team)
+    if same_history:
+        team.add("Open", "--assignee", "nobody")
+    for command in ("echo bad > a.txt", "echo worse > a.txt", "echo bad > b.txt", "echo kept > c.txt"):
+        alice.lands(command)
+    team.muster("pull")
+    team.git("stash", "-u")
+    team.muster("push")
+    write(team, {"c.txt": "kept\n"})
+    team.muster("push")
+    alice.lands("echo good > a.txt")
+
+    team.muster("branch", "pr")
+
+    assert subjects(team, "main..pr") == ["change-4", "change-5"] and team.git("show", "pr:a.txt") == "good"
+
+
+def test_a_branch_does_not_bring_back_what_the_user_committed_and_then_changed(team):
+    lines = "".join(f"line {number}\n" for number in range(10))
+    alice = pushed(team, {"a.txt": lines})
+    team.add("Open", "--assignee", "nobody")
+    alice.lands("touch old.txt kept.txt")
+    alice.lands("sed -i 's/line 1/rough/' a.txt")
+    team.muster("pull")
+    team.commit({"a.txt": lines.replace("line 1", "polished")})
+    (team.project / "old.txt").unlink()
+    team.commit({})
+    write(team, {"a.txt": lines.replace("line 1", "polished") + "unfinished\n"})
+    team.muster("push")
+    alice.lands("touch new.txt")
+
+    team.muster("branch", "pr")
+
+    assert team.git("diff", "--name-only", "main", "pr") == "new.txt"
+
+
+def test_a_revert_stays_on_the_branch_after_a_commit_to_the_same_file(team):
+    lines = "".join(f"line {number}\n" for number in range(10))
+    alice = pushed(team, {"a.txt": lines})
+    team.muster("task", "revert", alice.lands("sed -i 's/line 1/bad/' a.txt"))
+    team.commit({"a.txt": lines + "mine\n"})
+
+    team.muster("branch", "pr")
+
+    assert len(subjects(team, "main..pr")) == 2 and not team.git("diff", "main", "pr")
 
 
 def test_work_that_builds_on_uncommitted_edits_needs_them_on_the_branch(team):

@@ -318,6 +318,88 @@ def test_another_checkout_must_pull_before_it_pushes_into_a_busy_team(team):
     assert contents(team.project) == contents(other) and len(contents(other)) == 3
 
 
+@pytest.mark.parametrize("other_has_fetched", [False, True])
+def test_another_checkout_gains_the_commits_that_it_lacks_and_keeps_its_own(team, other_has_fetched):
+    team.commit({"a.txt": "a\n"})
+    other = team.root / "other"
+    team.git("clone", "-q", team.project, other)
+    (other / "own.txt").write_text("own\n")
+    team.git("add", "-A", cwd=other)
+    team.git("-c", "user.name=A", "-c", "user.email=a@example.org", "commit", "-qm", "Own", cwd=other)
+    pushed(team, {"feature.txt": "feature\n"}).lands("echo landed >> a.txt")
+    team.add("Open", "--assignee", "nobody")
+    if other_has_fetched:
+        team.git("fetch", "-q", cwd=other)
+
+    team.muster("pull", cwd=other)
+    team.muster("push", cwd=other)
+    team.muster("pull")
+
+    assert set(contents(other)) == {"a.txt", "feature.txt", "own.txt"} == set(contents(team.project))
+    assert read(team, "a.txt") == "a\nlanded\n"
+
+
+def test_a_history_that_another_checkout_began_merges_against_the_one_before(team):
+    pushed(team).lands("echo 1 > b.txt")
+    other = team.root / "other"
+    team.git("clone", "-q", team.project, other)
+    team.muster("pull")
+    team.muster("pull", cwd=other)
+    (other / "c.txt").write_text("c\n")
+    assert team.json("push", cwd=other)["new_history"]
+    write(team, {"b.txt": "1\nmine\n"})
+
+    team.muster("pull")
+
+    assert (read(team, "b.txt"), read(team, "c.txt")) == ("1\nmine\n", "c\n")
+
+
+@pytest.mark.parametrize("same_history", [True, False])
+def test_a_restored_broker_takes_nothing_out_of_the_tree(team, same_history):
+    team.commit({"a.txt": "a\n"})
+    if same_history:
+        team.add("Open")
+    team.muster("push")
+    team.muster("backup", team.root / "backup")
+    write(team, {"a.txt": "edited\n", "mine.txt": "mine\n"})
+    team.muster("push")
+    files = contents(team.project)
+
+    team.muster("restore", team.root / "backup")
+    team.muster("pull")
+    team.muster("push")
+
+    assert contents(team.project) == files and team_files(team) == {"a.txt", "mine.txt"}
+
+
+def test_a_run_of_new_tasks_starts_from_where_the_user_has_gone_since(team):
+    team.commit({"a.txt": "old\n"})
+    team.add("First")
+    team.muster("run", "--exec", "touch first")
+    team.git("clean", "-fq")
+    team.git("checkout", "-q", "-b", "other")
+    team.commit({"a.txt": "new\n"})
+    team.add("Second")
+
+    team.muster("run", "--exec", "cp a.txt b.txt")
+
+    assert read(team, "b.txt") == "new\n" and team_files(team) == {"a.txt", "b.txt"}
+
+
+def test_a_stash_that_takes_a_task_with_the_edit_it_built_on_is_not_pushed(team):
+    team.commit({"a.txt": "a\n"})
+    write(team, {"a.txt": "stub\n"})
+    team.add("Fill in the stub")
+    team.muster("run", "--exec", "echo done > a.txt")
+    team.git("stash")
+    team.add("Next")
+
+    run = team.start("muster", "run", "--exec", "cp a.txt b.txt")
+    team.finish(run, expect=None)
+
+    assert "undo task #1" in run.err.read_text() and read(team, "b.txt") == "done\n"
+
+
 def switch_branch(team):
     team.git("checkout", "-q", "-b", "other")
     return "branch has changed", lambda: team.git("checkout", "-q", "main")
