@@ -34,7 +34,6 @@ static bool put_in_place(Fd file, const char *draft, const char *path, GError **
 
 // An older backup is replaced, and only by a whole new one. Any other file is left alone.
 static bool check_replaceable(const char *path, GError **error) {
-    enum { ID_OFFSET = 68 }; // of the application id, in SQLite's header
     struct stat status;
     if (lstat(path, &status) != 0 || (S_ISREG(status.st_mode) && status.st_size == 0))
         return true;
@@ -43,9 +42,7 @@ static bool check_replaceable(const char *path, GError **error) {
     stat(database, &live);
     bool is_live = live.st_dev == status.st_dev && live.st_ino == status.st_ino;
     g_auto(Fd) file = S_ISREG(status.st_mode) && !is_live ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    uint32_t id = 0;
-    return (pread(file, &id, sizeof id, ID_OFFSET) == sizeof id &&
-            GUINT32_FROM_BE(id) == BROKER_DATABASE_ID) ||
+    return route_is_database(file) ||
            error_set(error, ERR_INVALID, "%s exists, and is not a backup. Name another file.",
                      path);
 }

@@ -141,3 +141,10 @@ bool route_start_broker(Route *route, GError **error) {
         return error_is(cause, ERR_TAKEN) || error_pass(error, &cause);
     return spawn_broker(finder, error);
 }
+
+bool route_is_database(int fd) {
+    enum { ID_OFFSET = 68 }; // of the application id, in SQLite's header
+    uint32_t id = 0;
+    return pread(fd, &id, sizeof id, ID_OFFSET) == sizeof id &&
+           GUINT32_FROM_BE(id) == BROKER_DATABASE_ID;
+}

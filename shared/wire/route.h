@@ -13,6 +13,9 @@
 
 enum { BROKER_DATABASE_ID = 0x4d757374 }; // "Must": marks the database and its backups as ours
 
+// Whether the open file is a broker's database or a backup of one.
+bool route_is_database(int fd);
+
 typedef struct {
     Invite *invite; // NULL for the local broker
     char *requests; // the ROUTER's endpoint

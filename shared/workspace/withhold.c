@@ -2,6 +2,7 @@
 
 #include "base/disk.h"
 #include "base/secrets.h"
+#include "wire/route.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -15,7 +16,8 @@ static const char *const SECRET_NAMES[] = {
     ".git-credentials", "credentials", "credentials.json", "secret.txt", "secrets.txt",
     "secrets.json", "secrets.toml", "secrets.yml", "secrets.yaml", "client_secret*.json",
     "service?account*.json", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "*.pem", "*.key",
-    "*.p12", "*.pfx", "*.jks", "*.keystore", "*.kdbx", "*.tfvars", "*.tfstate", NULL};
+    "*.p12", "*.pfx", "*.jks", "*.keystore", "*.kdbx", "*.tfvars", "*.tfstate",
+    "broker.db*-wal", NULL};
 // clang-format on
 
 static const char *const SAMPLE_NAMES[] = {"*.example", "*.sample", "*.template", "*.dist", NULL};
@@ -55,6 +57,8 @@ const char *withhold_reason(const char *path, const struct stat *info) {
     ssize_t size = fd < 0 ? -1 : read(fd, start, SNIFFED);
     if (size < 0)
         return "unreadable";
+    if (route_is_database(fd))
+        return "holds a broker's secret key";
     start[size] = '\0';
     return holds_secret(start) ? "looks like a secret" : NULL;
 }

@@ -12,6 +12,7 @@ import pytest
 import zmq
 from zmq.utils import z85
 
+from coding import team_files
 from rig import free_port
 from scripted_model import say
 from wire import BrokerError, Client
@@ -167,6 +168,21 @@ def test_a_restore_ends_a_lingering_broker_but_not_a_team(team):
     alice.call("member.leave")
     team.muster("restore", "saved")
     assert [task["subject"] for task in team.tasks().values()] == ["Before"]
+
+
+def test_a_push_withholds_a_backup_and_an_invite(team):
+    team.commit({"a.txt": "a\n"})
+    team.broker("--listen", f"tcp://127.0.0.1:{free_port()}")
+    team.muster("backup", "saved")
+    (team.project / "for-bob").write_text(team.muster("invite"))
+    shutil.copy(team.state / "broker.db-wal", team.project)
+    with contextlib.closing(sqlite3.connect(team.project / "app.db")) as database:
+        database.execute("CREATE TABLE users (name)")
+
+    said = team.muster("push")
+
+    assert team_files(team) == {"a.txt", "app.db"}
+    assert "saved (holds a broker's secret key)" in said and "for-bob (" in said
 
 
 def test_a_backup_replaces_only_a_backup(team):
