@@ -30,8 +30,23 @@ static json_t *given_budget(void) {
     return args;
 }
 
+// Takes out of args whatever comes from a file and would replace a setting of the team's.
+static bool yield_to_team(Link *link, json_t *args, GCancellable *cancel, GError **error) {
+    g_autoptr(json_t) status = link_call(link, OP_TEAM_STATUS, NULL, cancel, error);
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (value_get(value_get(status, "team"), "settings"), key, value) {
+        g_autofree char *flag = g_strdelimit(g_strdup(key), "_", '-');
+        if (!json_is_null(value) && !settings_given_directly(flag))
+            json_object_del(args, key);
+    }
+    return status != NULL;
+}
+
 bool team_configure(Link *link, TeamStart start, GCancellable *cancel, GError **error) {
-    if (!link_do(link, OP_TEAM_CONFIGURE, given_settings(start), cancel, error))
+    g_autoptr(json_t) args = given_settings(start);
+    if ((start == TEAM_AMEND && !yield_to_team(link, args, cancel, error)) ||
+        !link_do(link, OP_TEAM_CONFIGURE, json_incref(args), cancel, error))
         return false;
     g_autoptr(json_t) budget = given_budget();
     if (start == TEAM_AMEND || json_object_size(budget) == 0)

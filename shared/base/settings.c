@@ -5,11 +5,14 @@
 static const char TOP[] = "muster"; // the group of the keys that precede any [group]
 
 static Settings loaded;
-static json_t *given; // by flag name
+static json_t *given;  // by flag name
+static json_t *direct; // those of them that come from no file
 
 const Settings *settings(void) { return &loaded; }
 
 bool settings_given(const char *name) { return json_object_get(given, name) != NULL; }
+
+bool settings_given_directly(const char *name) { return json_object_get(direct, name) != NULL; }
 
 static char *variable_of(const Setting *setting) {
     g_autofree char *upper = g_ascii_strup(setting->option.name, -1);
@@ -148,13 +151,18 @@ bool settings_load(const json_t *flags, unsigned groups, GError **error) {
         return false;
 
     json_decref(given);
+    json_decref(direct);
     given = json_object();
+    direct = json_object();
     for (const Setting *setting = setting_rows; setting->option.name; setting++) {
         g_autofree char *key = g_strdelimit(g_strdup(setting->option.name), "-", '_');
         if (setting->groups & groups && value_get(flags, key))
             json_object_set(given, setting->option.name, value_get(flags, key));
-        if (!give_from_environment(setting, error) ||
-            !give_from_file(setting, project, project_path, error) ||
+        if (!give_from_environment(setting, error))
+            return false;
+        if (settings_given(setting->option.name))
+            json_object_set(direct, setting->option.name, json_true());
+        if (!give_from_file(setting, project, project_path, error) ||
             !give_from_file(setting, loaded.user_config, user_path, error))
             return false;
         store(setting);

@@ -69,6 +69,9 @@ bool settings_load(const json_t *flags, unsigned groups, GError **error);
 // Whether the setting was given at all, and is not merely its default.
 bool settings_given(const char *name);
 
+// Whether it was given by a flag or the environment, and not by a file.
+bool settings_given_directly(const char *name);
+
 // Adds MUSTER_<FLAG> to env for each given setting in groups, so that a Muster program that we
 // start inherits it. Takes env, like g_environ_setenv.
 char **settings_export(char **env, unsigned groups);

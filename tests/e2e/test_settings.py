@@ -57,6 +57,25 @@ def test_teammates_inherit_the_leads_settings_and_checks(team):
     assert (team.home / "unconfined").exists() and (team.project / "checked").exists()
 
 
+def test_a_config_file_replaces_the_teams_checks_only_in_a_new_run(team):
+    def checks():
+        found = team.client().call("team.status")["team"]["settings"]
+        return found["check"], found["setup"], found["check_timeout"]
+
+    team.commit({"a.txt": "a\n"})
+    team.broker()
+    team.muster("push", "--check", ": flag", "--check-timeout", "7")
+    write_config(team, user="check-timeout = 9\n", project="check = : file\nsetup = : file\n")
+
+    for command in (["push"], ["spawn", "alice", "--exec", "true"]):
+        team.muster(*command)
+        assert checks() == (": flag", ": file", 7)
+    team.muster("push", env={"MUSTER_CHECK": ": variable"})
+    assert checks() == (": variable", ": file", 7)
+    team.lead_calls()
+    assert checks() == (": file", ": file", 9)
+
+
 def test_each_project_has_a_board_of_its_own_from_any_subfolder(team):
     team.env["MUSTER_STATE"] = None
     team.commit({"src/a.txt": "a\n"})
