@@ -162,14 +162,46 @@ static bool commit_work(const Landing *landing, Oid *commit, GCancellable *cance
     return commit_make(&work->clone->git, &draft, commit, cancel, error);
 }
 
+static bool is_config(const char *path) {
+    g_autofree char *lower = g_ascii_strdown(path, -1);
+    return g_strv_contains(ARGV(".muster", ".muster/config"), lower) ||
+           g_str_has_prefix(lower, ".muster/config/");
+}
+
+// Takes back what the work does to the user's config, and refuses it. The author could not do
+// that: once the file exists, the sandbox makes it read-only.
+static bool refuse_config(Landing *landing, const GPtrArray *changes, GCancellable *cancel,
+                          GError **error) {
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < changes->len; i++) {
+        const Change *change = changes->pdata[i];
+        if (is_config(change->path))
+            index_line_add(lines, change->before, change->path);
+    }
+    if (lines->len == 0)
+        return true;
+    Git git = landing->work.clone->git;
+    g_autofree char *index = git_spare_index(&git, false, error);
+    git.index = index;
+    return index && git_do(&git, ARGV("read-tree", landing->tree.hex), cancel, error) &&
+           index_set(&git, lines, cancel, error) &&
+           git_oid(&git, ARGV("write-tree"), &landing->tree, cancel, error) &&
+           lend_files(landing, error) && give_back(landing, error) &&
+           error_set(error, ERR_CONFLICT,
+                     "Nothing has landed, since only the user may change .muster/config. That "
+                     "part of the work is now undone. Complete the task again, and say in the "
+                     "result what the user should set there.");
+}
+
 // Returns the arguments of task.complete that move the head. Work that changes nothing has none.
-static json_t *upload(const Landing *landing, GCancellable *cancel, GError **error) {
+static json_t *upload(Landing *landing, GCancellable *cancel, GError **error) {
     const Clone *clone = landing->work.clone;
     Oid base = clone->holding.base, commit;
     g_autoptr(GPtrArray) changes = changes_between(&clone->git, base, landing->tree, cancel, error);
     if (!changes || changes->len == 0)
         return changes ? json_pack("{ss ss}", "base", base.hex, "head", base.hex) : NULL;
-    if (!commit_work(landing, &commit, cancel, error))
+    if (!refuse_config(landing, changes, cancel, error) ||
+        !commit_work(landing, &commit, cancel, error))
         return NULL;
     json_t *move = transport_send(landing->work.link, &clone->git, commit, base, cancel, error);
     if (move) {

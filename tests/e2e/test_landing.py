@@ -462,3 +462,28 @@ def test_work_that_git_would_refuse_goes_back_to_its_author(team, command):
 
     assert re.search("cannot store .GIT|unsafe", notes(team, task)) and team_head(team) == head
     alice.lands("touch fine")
+
+
+def test_a_new_config_is_undone_and_the_rest_of_the_work_can_land(team):
+    configure(team)
+    alice = team.working("alice")
+    alice.runs("mkdir .muster; echo 'check = true' > .muster/config; touch .muster/notes b.txt")
+
+    assert "only the user may change .muster/config" in alice.is_refused("complete_task", task_id=1)
+
+    completes(team, alice, 1)
+    team.muster("pull")
+    assert team_files(team) == {"a.txt", "b.txt", ".muster/notes"}
+
+
+@pytest.mark.parametrize("command", ["echo 'check = true' > .muster/config", "rm .muster/config",
+                                     "rm .muster/config; mkdir .muster/config; touch .muster/config/x",
+                                     "mv .muster other; ln -s other .muster", "rm -r .muster; touch .muster"])
+def test_no_change_to_the_config_lands(team, command):
+    alice = pushed(team, {".muster/config": "model = mine\n"})
+
+    task = alice.lands(f"[ -e {team.root}/tried ] || {{ touch {team.root}/tried; {command}; }}")
+
+    team.muster("pull")
+    assert "only the user may change" in notes(team, task)
+    assert read(team, ".muster/config") == "model = mine\n" and not (team.project / ".muster").is_symlink()
