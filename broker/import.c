@@ -1,5 +1,6 @@
 #include "broker/import.h"
 
+#include "base/text.h"
 #include "broker/board.h"
 #include "broker/tasks.h"
 #include "wire/graph.h"
@@ -39,10 +40,26 @@ static bool check_rows(const json_t *rows, GError **error) {
                      culprit + 1);
 }
 
+// Appends text with one space between its words, and none around them.
+static void append_words(GString *out, const char *text) {
+    size_t start = out->len;
+    bool gap = false;
+    for (const char *at = text; at && *at; at = g_utf8_next_char(at)) {
+        bool padding = text_is_padding(g_utf8_get_char(at));
+        if (!padding && gap && out->len > start)
+            g_string_append_c(out, ' ');
+        if (!padding)
+            g_string_append_len(out, at, g_utf8_next_char(at) - at);
+        gap = padding;
+    }
+}
+
+// White space does not count, since a file's readers trim it and change its line ends.
 static const char *identity(GString *buffer, const char *subject, const char *description) {
-    g_string_assign(buffer, subject);
+    append_words(g_string_truncate(buffer, 0), subject);
     g_string_append_c(buffer, '\xff'); // which is in no text
-    return g_string_append(buffer, description ? description : "")->str;
+    append_words(buffer, description);
+    return buffer->str;
 }
 
 // For each row, the id of the task that the board already has, or 0. Equal rows are matched with

@@ -82,10 +82,7 @@ Field field_of_key(const char *key, int *rank) {
     return N_FIELDS;
 }
 
-static bool is_padding(const char *at) {
-    gunichar c = g_utf8_get_char(at);
-    return g_unichar_isspace(c) || c == 0x200B || c == 0xFEFF;
-}
+static bool is_padding(const char *at) { return text_is_padding(g_utf8_get_char(at)); }
 
 char *field_line(const json_t *cell) {
     if (json_is_array(cell) || json_is_object(cell))

@@ -2,6 +2,8 @@
 
 #include <sys/random.h>
 
+bool text_is_padding(gunichar c) { return g_unichar_isspace(c) || c == 0x200B || c == 0xFEFF; }
+
 bool text_is_blank(const char *text) { return !text || !text[strspn(text, " \t\r\n\f\v")]; }
 
 static const char *character_start(const char *text, const char *at) {

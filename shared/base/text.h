@@ -4,6 +4,7 @@
 #include "base/loop.h"
 
 bool text_is_blank(const char *text); // true for NULL
+bool text_is_padding(gunichar c);     // white space, also that of no width
 
 // At most about max bytes: the head and the tail, and a note of how much lay between.
 char *text_clip(const char *text, size_t max);

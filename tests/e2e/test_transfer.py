@@ -90,6 +90,18 @@ def test_an_export_imports_back(team, form):
     assert team.json("task", "import", f"out.{form}")["added"] == []
 
 
+@pytest.mark.parametrize("form", ["json", "csv"])
+def test_white_space_does_not_make_an_exported_task_a_new_one(team, form):
+    for subject in ("trailing ", "line\n", "two\r\nlines", "\u00a0padded\u200b"):
+        team.add(subject)
+    for description in (" ", "a\r\nb\rc"):
+        team.add("Described", "--description", description)
+    team.run("sh", "-c", f"muster task export --format {form} > out.{form}")
+
+    assert team.json("task", "import", f"out.{form}")["added"] == []
+    assert team.json("task", "import", write(team, "new.csv", "subject\ntwolines\n"))["added"] == [7]
+
+
 def test_an_export_holds_no_formula(team):
     texts = ["=HYPERLINK(A1)", "+1", "-1+1", "@SUM(A1)", "\t=1", " =1"]
     team.muster("task", "import", write(team, "t.json", json.dumps([{"subject": t, "notes": t} for t in texts])))
