@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "wire/limits.h"
+#include "wire/ops.h"
 
 #include <errno.h>
 #include <math.h>
@@ -194,6 +195,8 @@ json_t *field_value(Field field, const json_t *cell, GError **error) {
         return status_value(line, error);
     if (field == FIELD_PRIORITY)
         return priority_value(line, error);
+    if (field == FIELD_ASSIGNEE && !name_check(line, error))
+        return NULL;
     bool verbatim = json_is_string(cell) && (prose || field == FIELD_CHECK);
     return text_value(field, verbatim ? json_string_value(cell) : line,
                       prose ? LIMIT_TEXT : LIMIT_LINE, error);

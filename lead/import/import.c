@@ -144,7 +144,8 @@ static json_t *task_from_cells(Import *import, json_t *cells, GError **error) {
     return g_steal_pointer(&task);
 }
 
-// The text as UTF-8, with no byte-order mark, and with "\n" for every kind of line end.
+// The text as UTF-8, with no byte-order mark before any line, and with "\n" for every kind of line
+// end.
 static char *decode(const char *bytes, size_t size, const char *encoding, GError **error) {
     bool marked = size >= 2 && (!memcmp(bytes, "\xFF\xFE", 2) || !memcmp(bytes, "\xFE\xFF", 2));
     encoding = encoding ? encoding : marked ? "UTF-16" : "UTF-8";
@@ -170,8 +171,10 @@ static char *decode(const char *bytes, size_t size, const char *encoding, GError
         return NULL;
     }
     char *out = text;
-    for (const char *at = text + (g_str_has_prefix(text, "\uFEFF") ? 3 : 0); *at; at++)
-        if (at[0] != '\r' || at[1] != '\n')
+    for (const char *at = text; *at; at++)
+        if ((out == text || out[-1] == '\n') && strncmp(at, "\uFEFF", 3) == 0)
+            at += 2;
+        else if (at[0] != '\r' || at[1] != '\n')
             *out++ = *at == '\r' ? '\n' : *at;
     *out = '\0';
     return g_steal_pointer(&text);
@@ -187,12 +190,16 @@ static json_t *read_records(Import *import, const char *name, const char *text, 
         return records_from_table(text, import->wanted, error);
     if (has_extension(name, "json|jsonl|ndjson"))
         return records_from_json(text, error);
-    g_autoptr(json_t) items = records_from_checklist(text);
-    if (json_array_size(items) > 0 || has_extension(name, "md|markdown"))
+    g_autoptr(json_t) items = records_from_checklist(text, error);
+    if (!items || json_array_size(items) > 0 || has_extension(name, "md|markdown"))
         return g_steal_pointer(&items);
     char first = text[strspn(text, " \t\n")];
-    return first == '[' || first == '{' ? records_from_json(text, error)
-                                        : records_from_table(text, import->wanted, error);
+    if (first == '[' || first == '{')
+        return records_from_json(text, error);
+    json_t *subjects = first == '"' && !import->wanted && !records_have_header(text)
+                           ? records_from_json(text, NULL)
+                           : NULL;
+    return subjects ? subjects : records_from_table(text, import->wanted, error);
 }
 
 bool import_read(Import *import, const char *name, const char *bytes, size_t size,

@@ -1,5 +1,8 @@
 #include "lead/import/records.h"
 
+#include "base/text.h"
+#include "lead/import/fields.h"
+
 // The list in {"tasks": [...]}, whatever the case of its key, or NULL.
 static json_t *wrapped_list(json_t *object) {
     const char *key = NULL;
@@ -8,6 +11,38 @@ static json_t *wrapped_list(json_t *object) {
         if (json_is_array(value) && g_ascii_strcasecmp(key, "tasks") == 0)
             return value;
     return NULL;
+}
+
+// A name alone is not enough: labels and people have one too.
+static bool has_subject(json_t *object) {
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach (object, name, value) {
+        g_autofree char *key = field_key(name);
+        int rank = 0;
+        if (field_of_key(key, &rank) == FIELD_SUBJECT && !g_str_equal(key, "name"))
+            return true;
+    }
+    return false;
+}
+
+// Refuses an object that could be one task, or a wrapper around several.
+static bool check_for_inner_tasks(json_t *object, int line, GError **error) {
+    static const char *const wrappers[] = {"items", "cards", "issues", "todos", "tickets", NULL};
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach (object, name, value) {
+        json_t *first = json_array_get(value, 0);
+        g_autofree char *key = first ? field_key(name) : NULL;
+        if (!key || !(g_strv_contains(wrappers, key) || has_subject(first)))
+            continue;
+        g_autofree char *shown = text_line(name, 60);
+        return error_set(error, ERR_INVALID,
+                         "line %d: '%s' looks like a list of tasks. If it is, call it 'tasks'. If "
+                         "the object around it is the task, put that in [ ].",
+                         line, shown);
+    }
+    return true;
 }
 
 // A task is an object, or just its subject. Takes place.
@@ -22,7 +57,8 @@ static bool add_record(json_t *records, json_t *task, json_t *place, GError **er
 static bool add_records(json_t *records, json_t *value, int line, GError **error) {
     json_t *list = json_is_array(value) ? value : wrapped_list(value);
     if (!list)
-        return add_record(records, value, json_sprintf("line %d", line), error);
+        return check_for_inner_tasks(value, line, error) &&
+               add_record(records, value, json_sprintf("line %d", line), error);
     VALUE_EACH (task, list)
         if (!add_record(records, task, json_sprintf("item %zu", task_index + 1), error))
             return false;
@@ -38,7 +74,8 @@ json_t *records_from_json(const char *text, GError **error) {
             continue;
         json_error_t problem;
         g_autoptr(json_t) value =
-            json_loadb(at, end - at, JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &problem);
+            json_loadb(at, end - at,
+                       JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &problem);
         if (!value) {
             bool nul = json_error_code(&problem) == json_error_null_character;
             error_set(error, ERR_INVALID, "line %d: This is not valid JSON: %s.",

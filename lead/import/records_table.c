@@ -77,42 +77,83 @@ static char **column_keys(const json_t *row) {
     return g_strv_builder_end(keys);
 }
 
+// The fields that these keys name, a bit for each.
+static unsigned fields_named(char **keys) {
+    unsigned fields = 0;
+    for (int rank = 0; *keys; keys++)
+        fields |= 1U << field_of_key(*keys, &rank);
+    return fields & ~(1U << N_FIELDS);
+}
+
 // How many of the row's cells name a column that we know, or 0 if it cannot be the header.
 static int header_score(const json_t *row, char separator, char **wanted) {
     g_auto(GStrv) keys = column_keys(row);
-    bool known[N_FIELDS + 1] = {0};
-    int score = 0, rank = 0;
-    for (char **key = keys; *key; key++)
-        known[field_of_key(*key, &rank)] = true;
-    for (Field field = 0; field < N_FIELDS; field++)
-        score += known[field];
+    unsigned fields = fields_named(keys);
+    int score = __builtin_popcount(fields);
     for (char **key = wanted; key && *key; key++, score++)
         if (!g_strv_contains((const char **)keys, *key))
             return 0;
-    if (!wanted && !known[FIELD_SUBJECT])
+    if (!wanted && !(fields & 1U << FIELD_SUBJECT))
         return 0;
     // "Subject;;" also reads as one cell, but its separators are meant.
     return 2 * score + (separator != separators[0] && keys[1]);
 }
 
-static bool find_header(const char *text, char **wanted, char *separator, size_t *index,
-                        GError **error) {
-    int best = 0;
-    for (const char *candidate = separators; *candidate; candidate++) {
+typedef struct {
+    int score; // 0: there is none
+    char separator;
+    size_t index;
+    json_int_t line;
+    char word[16]; // its key, if it has just one cell that is not empty
+} Header;
+
+// The likeliest header among the rows from first on.
+static Header best_header(const char *text, char **wanted, size_t first) {
+    Header best = {0};
+    for (const char *separator = separators; *separator; separator++) {
         g_autoptr(json_t) rows = json_array();
-        parse_rows(text, *candidate, MAX_TITLE_ROWS, rows, NULL);
+        parse_rows(text, *separator, MAX_TITLE_ROWS, rows, NULL);
         VALUE_EACH (row, rows) {
-            int score = header_score(row, *candidate, wanted);
+            int score = row_index < first ? 0 : header_score(row, *separator, wanted);
             // Lower down, only more known columns count: a task may well be called "Title, again".
-            if (best > 0 && row_index > *index ? score / 2 <= best / 2 : score <= best)
+            if (row_index > best.index ? score / 2 <= best.score / 2 : score <= best.score)
                 continue;
-            best = score;
-            *separator = *candidate;
-            *index = row_index;
+            best = (Header){score, *separator, row_index, value_int(row, "line")};
+            g_auto(GStrv) keys = column_keys(row);
+            g_autofree char *all = g_strjoinv("", keys);
+            if (g_strv_contains((const char **)keys, all))
+                g_strlcpy(best.word, all, sizeof best.word);
         }
     }
-    if (best > 0)
+    return best;
+}
+
+bool records_have_header(const char *text) { return best_header(text, NULL, 0).score > 0; }
+
+static bool refuse_two_headers(json_int_t upper, json_int_t lower, GError **error) {
+    return error_set(error, ERR_INVALID,
+                     "line %lld: This could be the header, and so could line %lld. Delete the one "
+                     "that is not or, if this is a task, give it a longer subject.",
+                     lower, upper);
+}
+
+// One word that could name a column may also be the title of the table below it.
+static bool look_below_title(const char *text, Header *header, GError **error) {
+    if (!*header->word || g_str_equal(header->word, "subject"))
         return true;
+    Header lower = best_header(text, NULL, header->index + 1);
+    if (!lower.score || g_str_equal(lower.word, header->word))
+        return true;
+    if (!g_str_equal(header->word, "todo") || lower.index != header->index + 1)
+        return refuse_two_headers(header->line, lower.line, error);
+    *header = lower;
+    return true;
+}
+
+static bool find_header(const char *text, char **wanted, Header *header, GError **error) {
+    *header = best_header(text, wanted, 0);
+    if (header->score > 0)
+        return wanted || look_below_title(text, header, error);
     if (wanted)
         return error_set(error, ERR_INVALID,
                          "line 1: No header row has every column that --template names. Check "
@@ -139,12 +180,33 @@ static json_t *column_names(const json_t *header, GError **error) {
     return names;
 }
 
-// A comment, or the end of the code fence that the table was copied with.
-static bool is_remark(const json_t *row, const json_t *names) {
+// The end of the code fence that the table was copied with.
+static bool is_fence(const json_t *row) {
     json_t *cells = value_get(row, "cells");
-    const char *first = json_string_value(json_array_get(cells, 0));
-    return (json_array_size(cells) == 1 && g_str_equal(first, "```")) ||
-           (json_array_size(cells) < json_array_size(names) && g_str_has_prefix(first, "# "));
+    return json_array_size(cells) == 1 &&
+           g_str_equal(json_string_value(json_array_get(cells, 0)), "```");
+}
+
+// Whether a row names the header's fields anew. One such word must be in the header's own column:
+// under "Summary,Type", the row "Fix it,Task" is a task.
+static bool is_other_header(char **keys, char **header_keys) {
+    unsigned fields = fields_named(header_keys);
+    if (!fields || fields_named(keys) != fields)
+        return false;
+    for (int rank = 0; *keys && *header_keys; keys++, header_keys++)
+        if (field_of_key(*keys, &rank) != N_FIELDS && field_of_key(*header_keys, &rank) != N_FIELDS)
+            return true;
+    return __builtin_popcount(fields) > 1;
+}
+
+static bool check_for_comment(const json_t *row, const json_t *names, GError **error) {
+    json_t *cells = value_get(row, "cells");
+    return json_array_size(cells) >= json_array_size(names) ||
+           !g_str_has_prefix(json_string_value(json_array_get(cells, 0)), "# ") ||
+           error_set(error, ERR_INVALID,
+                     "line %lld: This could be a comment or a task. Delete it, or give it as many "
+                     "cells as the header has.",
+                     value_int(row, "line"));
 }
 
 static bool check_for_totals(const json_t *last_row, GError **error) {
@@ -184,23 +246,29 @@ static json_t *record_from_row(const json_t *row, const json_t *names, GError **
 }
 
 json_t *records_from_table(const char *text, char **wanted, GError **error) {
-    char separator = 0;
-    size_t header_index = 0;
+    Header found;
     g_autoptr(json_t) rows = json_array();
-    if (!find_header(text, wanted, &separator, &header_index, error) ||
-        !parse_rows(text, separator, SIZE_MAX, rows, error))
+    if (!find_header(text, wanted, &found, error) ||
+        !parse_rows(text, found.separator, SIZE_MAX, rows, error))
         return NULL;
-    json_t *header = json_array_get(rows, header_index);
+    json_t *header = json_array_get(rows, found.index);
     g_autoptr(json_t) names = column_names(header, error);
     if (!names || !check_for_totals(json_array_get(rows, json_array_size(rows) - 1), error))
         return NULL;
 
     g_autoptr(json_t) records = json_array();
+    g_auto(GStrv) header_keys = column_keys(header);
     VALUE_EACH (row, rows) {
-        bool header_again = json_equal(value_get(row, "cells"), value_get(header, "cells"));
-        if (row_index <= header_index || header_again || is_remark(row, names))
+        g_auto(GStrv) keys = column_keys(row);
+        if (row_index <= found.index || is_fence(row) ||
+            g_strv_equal((const char **)keys, (const char **)header_keys))
             continue;
-        if (json_array_append_new(records, record_from_row(row, names, error)) != 0)
+        if (!wanted && is_other_header(keys, header_keys)) {
+            refuse_two_headers(found.line, value_int(row, "line"), error);
+            return NULL;
+        }
+        if (!check_for_comment(row, names, error) ||
+            json_array_append_new(records, record_from_row(row, names, error)) != 0)
             return NULL;
     }
     return g_steal_pointer(&records);

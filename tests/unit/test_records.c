@@ -9,6 +9,7 @@ typedef struct {
 } Case;
 
 #define A_THEN_B "[{'subject': 'A'}, {'subject': 'B', 'blocked_by': [0]}]"
+#define A_AND_B "[{'subject': 'A'}, {'subject': 'B'}]"
 
 static const Case cases[] = {
     {"csv", "t.csv", "id,subject,blocked_by\n1,A,\n2,B,1\n", A_THEN_B},
@@ -21,6 +22,15 @@ static const Case cases[] = {
      A_THEN_B},
     {"ids-as-decimals", "t.csv", "id;subject;blockers\n1.0;A;n/a\n2.0;B;1,00\n", A_THEN_B},
     {"header-again", "t.csv", "id,subject,deps\n1,A,\nid,subject,deps\n2,B,1\n", A_THEN_B},
+    {"header-in-another-case", "t.csv", "Subject,Notes\nA,\nsubject, NOTES\nB,\n", A_AND_B},
+    {"two-files-joined", "t.csv", "\uFEFF\"task\",x\nA,\n\uFEFF\"task\",x\nB,\n", A_AND_B},
+    {"title-todo", "t.csv", "TODO\n\nSubject\nA\nB\n", A_AND_B},
+    {"title-todo-padded", "t.csv", "To-do,\n,\nTitle,Estimate\nA,3\nB,5\n", A_AND_B},
+    {"title-todo-unpadded", "t.csv", "TODO\nTitle;Estimate\nA;3\nB;5\n", A_AND_B},
+    {"header-todo", "t.csv", "TODO\nA\ntodo\nB\n", A_AND_B},
+    {"a-type-called-task", "t.csv", "Summary,Type\nA,Task\nB,Bug\n", A_AND_B},
+    {"a-task-called-title", "t.csv", "subject\nTitle, again\n", "[{'subject': 'Title, again'}]"},
+    {"hash-in-a-whole-row", "t.csv", "subject,notes\n# of users,\n", "[{'subject': '# of users'}]"},
     {"fenced", "t.csv", "```csv\nsubject,deps\nA,\nB,A\n```\n", A_THEN_B},
     {"ruled", "-", "| Task | After |\n|---|:-:|\n| A | |\n| B | A |\n", A_THEN_B},
     {"numbers-as-typed", "t.csv", "subject,priority\nA,1.2E+01\nB,−２\n",
@@ -47,6 +57,10 @@ static const Case cases[] = {
      "[{\"id\": 5, \"subject\": \"A\"}, {\"Title\": \"B\", \"blockedBy\": [\"5\"]}]", A_THEN_B},
     {"json-lines", "t.jsonl",
      "{\"id\": 1, \"subject\": \"A\"}\n\n{\"subject\": \"B\", \"deps\": 1}\n", A_THEN_B},
+    {"json-lines-of-subjects", "t.jsonl", "\"A\"\n\uFEFF\"B\"", A_AND_B},
+    {"piped-subjects", "-", "\"A\"\n\"B\"\n", A_AND_B},
+    {"piped-quoted-column", "-", "\"task\"\n\"A\"\n\"B\"\n", A_AND_B},
+    {"json-labels", "t.json", "{\"title\": \"A\", \"labels\": [{\"name\": \"x\"}]} \"B\"", A_AND_B},
     {"json-wrapped", "-", "{\"tasks\": [\"A\", {\"subject\": \"B\", \"after\": \"A\"}]}", A_THEN_B},
 
     {"checklist", "t.md",
@@ -57,12 +71,40 @@ static const Case cases[] = {
     {"an-item-waits-for-its-parts", "t.md", "1. [ ] A\n\t- [ ] B\n",
      "[{'subject': 'A', 'status': 'pending', 'blocked_by': [1]}, {'subject': 'B', 'status': "
      "'pending'}]"},
+    {"other-marks", "t.md", "- [/] A\n- [✓] B\n- [✔\uFE0F] C\n- \\[ \\] D\n- [1] Note\n[a] Note\n",
+     "[{'subject': 'A', 'status': 'pending'}, {'subject': 'B', 'status': 'completed'},"
+     " {'subject': 'C', 'status': 'completed'}, {'subject': 'D', 'status': 'pending'}]"},
+    {"commented-out", "t.md", "<!-- x -->\n<!--\n- [ ] B\n```\n-->\n- [ ] A\n",
+     "[{'subject': 'A', 'status': 'pending'}]"},
+    {"brackets-in-a-blocker", "t.md", "- [ ] Fix f()\n- [ ] Call f() (blocked by: Fix f())\n",
+     "[{'subject': 'Fix f()', 'status': 'pending'},"
+     " {'subject': 'Call f()', 'status': 'pending', 'blocked_by': [0]}]"},
     {"the-printed-board", "-", "Task Board:\n  [x] #4: A @al\n  [ ] #5: B (blocked by: [4])\n",
      "[{'subject': 'A', 'status': 'completed', 'owner': 'al'}, {'subject': 'B', 'status': "
      "'pending', 'blocked_by': [0]}]"},
 
     {"empty", "t.csv", " \n", .refusal = "t.csv is empty"},
     {"no-header", "t.csv", "1,A\n2,B\n", .refusal = "line 1: No header row"},
+    {"title-or-header", "t.csv", "Summary\nTask,Days\nA,3\n",
+     .refusal = "line 2: This could be the header, and so could line 1"},
+    {"form-or-header", "t.csv", "Name,Sprint 12\n\nTask,Days\nA,3\n",
+     .refusal = "line 3: This could be the header"},
+    {"todo-far-above", "t.csv", "TODO\nA\nSummary\nB\n", .refusal = "line 3: This could be the"},
+    {"header-reordered", "t.csv", "id,subject\n1,A\nsubject,id\nB,2\n",
+     .refusal = "line 3: This could be the header"},
+    {"comment-or-task", "t.csv", "subject,notes\n# of users is wrong\nB,x\n",
+     .refusal = "line 2: This could be a comment"},
+    {"bad-assignee", "t.csv", "subject,assignee\nA,Jane Doe\n",
+     .refusal = "t.csv, line 2: 'Jane Doe' is not a valid name"},
+    {"unknown-mark", "t.md", "- [ ] A\n- [~] B\n", .refusal = "line 2: The mark [~]"},
+    {"open-comment", "t.md", "- [ ] A\n<!--\n- [ ] B\n", .refusal = "line 2: This comment never"},
+    {"loose-comment", "t.md", "- [ ] A <!--\n- [ ] B\n-->\n", .refusal = "line 1: A comment of"},
+    {"blockers-in-mid-line", "t.md", "- [ ] A\n- [ ] B (blocked by: A) soon\n",
+     .refusal = "line 2: Name the blockers"},
+    {"json-items", "t.json", "{\"title\": \"Sprint 12\", \"items\": [\"A\"]}",
+     .refusal = "line 1: 'items' looks like a list of tasks"},
+    {"json-inner-tasks", "t.json", "{\"name\": \"Sprint 12\", \"work\": [{\"title\": \"A\"}]}",
+     .refusal = "line 1: 'work' looks like"},
     {"latin-1", "t.csv", "subject\nA\nCaf\xE9\n", .refusal = "line 3: This is not UTF-8"},
     {"nul", "t.csv", "subject\nA\0B\n", .refusal = "line 2: This is not UTF-8", .size = 12},
     {"unknown-encoding", "t.csv", "subject\nA\n", .refusal = "not an encoding", .encoding = "X"},
