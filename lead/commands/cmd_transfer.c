@@ -6,9 +6,12 @@
 #include "lead/import/import.h"
 #include "lead/import/records.h"
 #include "lead/show/show.h"
+#include "wire/codec.h"
 
 #include <fcntl.h>
 #include <stdio.h>
+
+#define WHOLE_BOARD "To move a whole board, use muster backup and muster restore."
 
 static bool read_file(Import *import, const char *path, Invocation *invocation, GError **error) {
     bool piped = g_str_equal(path, "-");
@@ -105,11 +108,32 @@ static void print_outcome(const json_t *outcome, const json_t *preview) {
     puts(".");
 }
 
+static bool check_size(const json_t *tasks, GError **error) {
+    if (json_array_size(tasks) > LIMIT_LIST)
+        return error_set(error, ERR_LIMIT,
+                         "These are %zu tasks, and one import takes %d. Give them in parts.",
+                         json_array_size(tasks), LIMIT_LIST);
+    g_autoptr(GString) frame = g_string_new(NULL);
+    codec_pack(tasks, frame);
+    return codec_check_size(frame, NULL) ||
+           error_set(error, ERR_LIMIT,
+                     "With the names of their fields, these tasks are more than one import takes: "
+                     "%d MiB and %d values. Give them in parts.",
+                     LIMIT_FRAME / MIB, LIMIT_FRAME_VALUES);
+}
+
 static bool run_import(Invocation *invocation, GError **error) {
     bool dry_run = value_bool(invocation->options, "dry_run");
-    g_autoptr(json_t) tasks = read_tasks(invocation, error);
-    if (!tasks)
-        return false;
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(json_t) tasks = read_tasks(invocation, &cause);
+    if (!tasks || !check_size(tasks, &cause)) {
+        if (!error_is(cause, ERR_LIMIT))
+            return error_pass(error, &cause);
+        return error_set(error, ERR_LIMIT,
+                         "%s Each part must hold the blockers of its tasks; a task in several "
+                         "parts is added once. " WHOLE_BOARD,
+                         cause->message);
+    }
     json_t *args = json_pack("{sO sb}", "tasks", tasks, "dry_run", dry_run);
     g_autoptr(json_t) outcome = command_call(invocation, OP_TASK_IMPORT, args, error);
     if (!outcome)
@@ -123,27 +147,33 @@ static bool run_import(Invocation *invocation, GError **error) {
     return true;
 }
 
-static bool run_export(Invocation *invocation, GError **error) {
-    g_autoptr(json_t) tasks = link_collect(invocation->link, OP_TASK_LIST, NULL, "tasks", "id",
-                                           invocation->cancel, error);
-    if (!tasks)
-        return false;
-    if (!invocation->json && value_is(invocation->options, "format", "csv")) {
-        g_autofree char *table = records_to_table(tasks);
-        if (isatty(STDOUT_FILENO))
-            print_text(table);
-        else
-            fputs(table, stdout);
-        return true;
-    }
-    g_autoptr(json_t) rows = json_array();
+static json_t *exported_fields(const json_t *tasks) {
+    json_t *rows = json_array();
     VALUE_EACH (task, tasks) {
         json_t *row = json_object();
         for (Field field = 0; field < N_FIELDS; field++)
             json_object_set(row, field_name(field), json_object_get(task, field_name(field)));
         json_array_append_new(rows, row);
     }
-    print_json(rows);
+    return rows;
+}
+
+static bool run_export(Invocation *invocation, GError **error) {
+    g_autoptr(json_t) tasks = link_collect(invocation->link, OP_TASK_LIST, NULL, "tasks", "id",
+                                           invocation->cancel, error);
+    if (!tasks)
+        return false;
+    bool csv = !invocation->json && value_is(invocation->options, "format", "csv");
+    g_autoptr(json_t) rows = exported_fields(tasks);
+    g_autofree char *text = csv ? records_to_table(rows) : value_dump(rows);
+    if (strlen(text) >= LIMIT_FRAME || !check_size(rows, NULL))
+        log_say("This export may be too large to import in one piece. " WHOLE_BOARD);
+    if (!csv)
+        puts(text);
+    else if (isatty(STDOUT_FILENO))
+        print_text(text);
+    else
+        fputs(text, stdout);
     return true;
 }
 

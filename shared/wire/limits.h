@@ -6,13 +6,13 @@ enum {
     MIB = 1024 * KIB,
 
     LIMIT_FRAME = 16 * MIB,
-    LIMIT_FRAME_VALUES = 1000000,
-    LIMIT_CHUNK = 256 * KIB, // of a pack or a backup
-    LIMIT_NAME = 64,         // of a member or a role
-    LIMIT_LINE = 4 * KIB,    // a subject, path, command or id
-    LIMIT_TEXT = 256 * KIB,  // mail, a description, a plan or a result
-    LIMIT_LIST = 100000,     // tasks in one import, or files in one landing
-    LIMIT_BLOCKERS = 10000,  // of one task
+    LIMIT_FRAME_VALUES = 3000000, // an import of LIMIT_LIST tasks takes 21 for each, and blockers
+    LIMIT_CHUNK = 256 * KIB,      // of a pack or a backup
+    LIMIT_NAME = 64,              // of a member or a role
+    LIMIT_LINE = 4 * KIB,         // a subject, path, command or id
+    LIMIT_TEXT = 256 * KIB,       // mail, a description, a plan or a result
+    LIMIT_LIST = 100000,          // tasks in one import, or files in one landing
+    LIMIT_BLOCKERS = 10000,       // of one task
     LIMIT_LOG_ENTRY = 8 * KIB,
     LIMIT_INBOX = 10000,     // unread messages for one member
     LIMIT_IDLE_CHATTER = 16, // messages from one agent while nothing changes

@@ -110,3 +110,29 @@ def test_an_export_holds_no_formula(team):
 
     assert [row["description"] for row in rows] == ["'" + text for text in texts]
     assert all(row["subject"].startswith("'") for row in rows)
+
+
+def test_an_import_takes_as_many_tasks_as_it_says_with_every_field(team):
+    rows = "id,subject,notes,status,owner,result,after,priority,role,assignee,check\n" + "".join(
+        f"{n},t{n},d,done,al,r,{n - 1 or ''},1,ui,bo,true\n" for n in range(1, 100_001))
+
+    said = team.muster("task", "import", write(team, "all.csv", rows), "--dry-run", timeout=200)
+
+    assert said.endswith("Would add 100000 tasks.\n")
+    assert "100001 tasks" in team.refused("task", "import", write(team, "over.csv", "subject\n" + "t\n" * 100_001))
+
+
+def test_what_is_too_large_for_one_import_says_what_to_do(team):
+    for n in range(66):
+        write(team, f"tasks/{n}.json", json.dumps({"subject": f"t{n}", "description": "x" * 260_000}))
+    assert "Each part must hold the blockers" in team.refused("task", "import", "tasks")
+    (team.project / "tasks/0.json").rename(team.project / "0.json")
+    (team.project / "tasks/1.json").rename(team.project / "1.json")
+    for part in ("0.json", "1.json", "tasks"):
+        team.muster("task", "import", part)
+
+    export = team.start("muster", "task", "export")
+    write(team, "all.json", team.finish(export))
+
+    assert "too large to import in one piece" in export.err.read_text()
+    assert "use muster backup" in team.refused("task", "import", "all.json")
