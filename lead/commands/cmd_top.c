@@ -1,6 +1,7 @@
 // top: follows the feed, and refreshes the model no more often than is cheap.
 #include "base/log.h"
 #include "lead/command.h"
+#include "lead/show/show.h"
 #include "lead/top/top.h"
 #include "wire/feed.h"
 
@@ -13,6 +14,10 @@ static void on_event(json_t *event, void *data) {
     Top *top = data;
     top_model_hear(top->model, event);
     page_hear(top, event);
+    if (value_is(event, "type", "events.rewound")) {
+        g_autofree char *notice = show_event(event);
+        top_notify(top, INK_NOTICE, notice);
+    }
 }
 
 static void on_log_line(const char *line, void *top) { top_notify(top, INK_NOTICE, line); }

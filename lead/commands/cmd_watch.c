@@ -70,9 +70,10 @@ static bool flush_lines(GError **error) {
 static void on_event(json_t *event, void *data) {
     Watch *watch = data;
     const char *type = value_text_or(event, "type", "");
-    if (g_str_equal(type, "events.pruned"))
-        log_say("Events %lld to %lld are no longer kept.", value_int(event, "from"),
-                value_int(event, "to"));
+    if (g_str_has_prefix(type, "events.")) {
+        g_autofree char *notice = show_event(event);
+        log_say("%s.", notice);
+    }
     if (watch->over || !value_get(event, "seq") ||
         !is_wanted(value_get(watch->invocation->options, "words"), type))
         return;

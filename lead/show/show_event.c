@@ -41,6 +41,7 @@ static const struct {
     {"key.created", "Key {key_id} was made, for the role {role}"},
     {"key.revoked", "Key {key_id} was revoked"},
     {"events.pruned", "Events {from} to {to} are no longer kept"},
+    {"events.rewound", "Event numbers have gone back, as after a restore"},
 };
 
 // Returns whether the event has the field.

@@ -35,7 +35,7 @@ static bool is_routine(const json_t *event) {
 
 void top_model_hear(TopModel *model, json_t *event) {
     model->stale = true;
-    model->relist |= value_is(event, "type", "events.pruned");
+    model->relist |= g_str_has_prefix(value_text_or(event, "type", ""), "events.");
     if (!value_get(event, "seq"))
         return;
     if (value_get(event, "task"))
@@ -126,6 +126,7 @@ static bool list_tasks(TopModel *model, GHashTable *wanted, Link *link, GCancell
     g_hash_table_remove_all(wanted);
     g_autoptr(json_t) tasks = link_collect(link, OP_TASK_LIST, json_pack("{sb}", "brief", true),
                                            "tasks", "id", cancel, error);
+    g_hash_table_remove_all(model->tasks);
     VALUE_EACH (task, tasks) {
         keep_task(model, task);
         if (value_is(task, "status", "failed") &&

@@ -12,8 +12,12 @@ struct Feed {
     Socket *socket;
     FeedHandler handler;
     void *data;
-    json_int_t seen, latest; // the last event that was handed on, and the last that we know of
-    guint64 fetch;           // the events.read that is under way, or 0
+    json_int_t seen, seen_time; // the last event that was handed on; its time is 0 until we know it
+    json_int_t latest;          // the last that we have heard of since the last fetch began
+    json_int_t old, old_time;   // after a rewind, events up to this number and time are no news
+    bool unsure;                // whether the broker may have been restored since the last page
+    guint64 fetch;              // the events.read that is under way, or 0
+    json_int_t fetch_seen;      // seen, as it was when that began
     guint timer;
 };
 
@@ -21,19 +25,55 @@ static void hand_on(Feed *feed, json_t *event) {
     if (value_int(event, "seq") != feed->seen + 1)
         return;
     feed->seen++;
-    feed->handler(event, feed->data);
+    feed->seen_time = value_int(event, "time");
+    if (feed->seen > feed->old || feed->seen_time > feed->old_time)
+        feed->handler(event, feed->data);
 }
 
-static void take_page(Feed *feed, json_t *page) {
+// A page starts with the last event seen, to show that the broker still has that one.
+static json_t *page_args(const Feed *feed) {
+    return json_pack("{sI}", "after", MAX(feed->seen - 1, 0));
+}
+
+static bool page_follows_on(Feed *feed, const json_t *page) {
+    json_t *first = json_array_get(value_get(page, "events"), 0);
+    if (value_int(first, "seq") != feed->seen)
+        return value_int(page, "latest") >= feed->seen;
+    if (!feed->seen_time)
+        feed->seen_time = value_int(first, "time");
+    return feed->seen_time == value_int(first, "time");
+}
+
+// Reads the events again, since only their times tell which of them came after the restore.
+static void rewind_feed(Feed *feed, const json_t *page) {
+    feed->old = value_int(page, "latest");
+    feed->old_time = feed->seen_time;
+    feed->seen = feed->seen_time ? value_int(page, "oldest") - 1 : feed->old;
+    feed->seen_time = 0;
+    g_autoptr(json_t) notice = json_pack("{ss}", "type", "events.rewound");
+    feed->handler(notice, feed->data);
+}
+
+// seen is the feed's when the page was asked for. Returns whether there is more to read.
+static bool take_page(Feed *feed, json_t *page, json_int_t seen) {
+    if (seen == feed->seen) {
+        feed->unsure = false;
+        if (!page_follows_on(feed, page)) {
+            rewind_feed(feed, page);
+            return true;
+        }
+    }
     json_int_t oldest = value_int(page, "oldest");
     if (oldest > feed->seen + 1) {
         g_autoptr(json_t) gap = json_pack("{ss sI sI}", "type", "events.pruned", "from",
                                           feed->seen + 1, "to", oldest - 1);
         feed->seen = oldest - 1;
+        feed->seen_time = 0;
         feed->handler(gap, feed->data);
     }
-    VALUE_EACH (event, value_get(page, "events"))
+    VALUE_EACH (event, feed->unsure ? NULL : value_get(page, "events"))
         hand_on(feed, event);
+    return feed->unsure || value_bool(page, "more");
 }
 
 static void fetch(Feed *feed);
@@ -41,16 +81,16 @@ static void fetch(Feed *feed);
 static void on_page(json_t *page, const GError *error, void *data) {
     Feed *feed = data;
     feed->fetch = 0;
-    take_page(feed, page);
-    if (json_array_size(value_get(page, "events")) > 0 &&
-        (value_bool(page, "more") || feed->latest > feed->seen))
+    if (page && (take_page(feed, page, feed->fetch_seen) || feed->latest > feed->seen))
         fetch(feed);
 }
 
 static void fetch(Feed *feed) {
-    if (!feed->fetch)
-        feed->fetch = link_send(feed->link, OP_EVENTS_READ, json_pack("{sI}", "after", feed->seen),
-                                on_page, feed);
+    if (feed->fetch)
+        return;
+    feed->latest = 0;
+    feed->fetch_seen = feed->seen;
+    feed->fetch = link_send(feed->link, OP_EVENTS_READ, page_args(feed), on_page, feed);
 }
 
 static void on_message(const char *topic, json_t *message, void *data) {
@@ -63,10 +103,10 @@ static void on_message(const char *topic, json_t *message, void *data) {
         feed->handler(message, feed->data);
         return;
     }
-    if (!is_hint)
+    if (!is_hint && !feed->unsure)
         hand_on(feed, message);
     feed->latest = value_int(message, "seq");
-    if (feed->latest > feed->seen)
+    if (feed->unsure || feed->latest > feed->seen)
         fetch(feed);
 }
 
@@ -79,6 +119,7 @@ static gboolean on_subscribed(void *data) {
 
 static void on_news(SocketNews news, void *data) {
     Feed *feed = data;
+    feed->unsure = true;
     if (news == SOCKET_UP && !feed->timer)
         feed->timer = g_timeout_add(SUBSCRIBE_DELAY, on_subscribed, feed);
 }
@@ -115,12 +156,12 @@ void feed_free(Feed *feed) {
 
 bool feed_catch_up(Feed *feed, GCancellable *cancel, GError **error) {
     for (;;) {
-        g_autoptr(json_t) page = link_call(feed->link, OP_EVENTS_READ,
-                                           json_pack("{sI}", "after", feed->seen), cancel, error);
+        json_int_t seen = feed->seen;
+        g_autoptr(json_t) page =
+            link_call(feed->link, OP_EVENTS_READ, page_args(feed), cancel, error);
         if (!page)
             return false;
-        take_page(feed, page);
-        if (!value_bool(page, "more"))
+        if (!take_page(feed, page, seen))
             return true;
     }
 }

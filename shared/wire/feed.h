@@ -12,8 +12,9 @@ typedef struct Feed Feed;
 enum { FEED_FROM_NOW = -1 };
 
 // Runs from the main loop with a borrowed event. Where events are pruned, it is given
-// {type: "events.pruned", from, to} in their place. It is also given the hints of activity and
-// usage, with their topic as the type. None of these has a seq.
+// {type: "events.pruned", from, to} in their place. If the numbers have gone back, as after a
+// restore, it is given {type: "events.rewound"} and then the new events. It is also given the hints
+// of activity and usage, with their topic as the type. None of these has a seq.
 typedef void (*FeedHandler)(json_t *event, void *data);
 
 // Follows the events numbered above after. Borrows link.

@@ -156,3 +156,18 @@ def test_top_outlives_the_broker_and_ends_with_its_terminal(team):
 
 def test_top_needs_a_terminal(team):
     assert "muster watch" in team.refused("top", expect=2)
+
+
+def test_top_shows_the_board_of_a_restored_backup(team):
+    team.add("Kept")
+    team.muster("backup", "saved")
+    team.add("Lost")
+    terminal = top(team)
+    line_with(terminal, "#2", "ready", "Lost")
+
+    team.muster("restore", "saved")
+
+    line_with(terminal, "gone back")
+    until(lambda: not any("ready" in line and "Lost" in line for line in terminal.screen().splitlines()), "#2 to go")
+    team.add("New")
+    line_with(terminal, "#2", "ready", "New")

@@ -5,6 +5,8 @@ import signal
 import sqlite3
 import subprocess
 
+import pytest
+
 from rig import free_port
 from stage import ESCAPES, Stage
 from waiting import until
@@ -134,3 +136,24 @@ def test_logs_picks_a_task_or_the_last_entries_and_follows(team):
     shows(follower, "three")
     alice.call("log.append", kind="ran", text="four")
     assert texts(shows(follower, "four")) == ["three", "four"]
+
+
+@pytest.mark.parametrize("unheard", [1, 5])
+def test_watch_goes_on_after_a_restore_whether_or_not_the_numbers_have_caught_up(team, unheard):
+    team.add("Kept")
+    team.muster("backup", "saved")
+    watch = team.start("muster", "watch", "task", "--since", 0, "--json")
+    for subject in ("Lost", "Lost too"):
+        team.add(subject)
+    shows(watch, "Lost too")
+
+    with team.frozen(watch):
+        team.muster("restore", "saved")
+        for _ in range(unheard):
+            team.add("Unheard")
+    shows(watch, "Unheard")
+    team.add("Last")
+
+    subjects = [json.loads(line)["subject"] for line in shows(watch, "Last").splitlines()]
+    assert subjects == ["Kept", "Lost", "Lost too", *["Unheard"] * unheard, "Last"]
+    assert watch.err.read_text().count("gone back") == 1
