@@ -6,18 +6,15 @@
 #define LONGEST_EXIT SECONDS(5) // of a teammate that has left the team
 
 // A team keeps what an earlier run has set, until it is given something else.
-static json_t *given_settings(TeamStart start) {
+static json_t *given_settings(void) {
     const Settings *given = settings();
-    json_t *args = json_pack("{ss* ss*}", "check", given->check, "setup", given->setup);
+    g_autofree char *folder = g_filename_display_basename(given->project);
+    json_t *args = json_pack("{ss* ss* ss ss}", "check", given->check, "setup", given->setup,
+                             "name", folder, "plan_approver", given->plan_approver);
     if (settings_given("check-timeout"))
         json_object_set_new(args, "check_timeout", json_real(given->check_timeout));
     if (settings_given("recheck"))
         json_object_set_new(args, "recheck", json_boolean(g_str_equal(given->recheck, "on")));
-    if (start == TEAM_AMEND)
-        return args;
-    g_autofree char *folder = g_filename_display_basename(given->project);
-    value_set_text(args, "name", folder);
-    value_set_text(args, "plan_approver", given->plan_approver);
     return args;
 }
 
@@ -30,29 +27,54 @@ static json_t *given_budget(void) {
     return args;
 }
 
-// Takes out of args whatever comes from a file and would replace a setting of the team's.
-static bool yield_to_team(Link *link, json_t *args, GCancellable *cancel, GError **error) {
-    g_autoptr(json_t) status = link_call(link, OP_TEAM_STATUS, NULL, cancel, error);
+// Takes out of args whatever would replace a setting of the team's, but for flags and variables.
+static void yield_to_team(json_t *args, const json_t *team) {
     const char *key = NULL;
     json_t *value = NULL;
-    json_object_foreach (value_get(value_get(status, "team"), "settings"), key, value) {
+    json_object_foreach (value_get(team, "settings"), key, value) {
         g_autofree char *flag = g_strdelimit(g_strdup(key), "_", '-');
         if (!json_is_null(value) && !settings_given_directly(flag))
             json_object_del(args, key);
     }
-    return status != NULL;
+    if (value_get(team, "name"))
+        json_object_del(args, "name");
+}
+
+// With meek, a budget from a file leaves the team's as it is.
+static bool set_budget(Link *link, bool restart, bool meek, GCancellable *cancel, GError **error) {
+    g_autoptr(json_t) budget = given_budget();
+    if (json_object_size(budget) == 0)
+        return true;
+    if (meek && !settings_given_directly("max-budget-usd") &&
+        !settings_given_directly("max-budget-tokens")) {
+        g_autoptr(json_t) usage = link_call(link, OP_LEDGER_USAGE, NULL, cancel, error);
+        if (!usage || value_get(usage, "budget"))
+            return usage != NULL;
+    }
+    json_object_set_new(budget, "restart", json_boolean(restart));
+    return link_do(link, OP_LEDGER_BUDGET, json_incref(budget), cancel, error);
+}
+
+// Whether the team is in the middle of somebody else's run.
+static bool is_busy(Link *link, const json_t *status) {
+    const json_t *teammates = value_get(status, "teammates");
+    return value_int(teammates, "working") || value_int(teammates, "starting") ||
+           (value_int(teammates, "idle") && team_open_tasks(status)) ||
+           (value_bool(status, "lead") && !link_session(link));
 }
 
 bool team_configure(Link *link, TeamStart start, GCancellable *cancel, GError **error) {
-    g_autoptr(json_t) args = given_settings(start);
-    if ((start == TEAM_AMEND && !yield_to_team(link, args, cancel, error)) ||
-        !link_do(link, OP_TEAM_CONFIGURE, json_incref(args), cancel, error))
+    g_autoptr(json_t) status = link_call(link, OP_TEAM_STATUS, NULL, cancel, error);
+    if (!status)
         return false;
-    g_autoptr(json_t) budget = given_budget();
-    if (start == TEAM_AMEND || json_object_size(budget) == 0)
-        return true;
-    json_object_set_new(budget, "restart", json_boolean(start == TEAM_BEGIN));
-    return link_do(link, OP_LEDGER_BUDGET, json_incref(budget), cancel, error);
+    bool meek = start == TEAM_AMEND || is_busy(link, status);
+    json_t *args = given_settings();
+    if (start == TEAM_AMEND)
+        yield_to_team(args, value_get(status, "team"));
+    if (meek && !settings_given("plan-approver"))
+        json_object_del(args, "plan_approver");
+    return link_do(link, OP_TEAM_CONFIGURE, args, cancel, error) &&
+           set_budget(link, start == TEAM_BEGIN, meek, cancel, error);
 }
 
 json_int_t team_open_tasks(const json_t *status) {

@@ -5,7 +5,7 @@
 #include "model/model.h"
 
 typedef enum {
-    TEAM_AMEND,    // only the checks; a file's setting fills only what the team lacks
+    TEAM_AMEND,    // a file's setting fills only what the team lacks
     TEAM_CONTINUE, // all that was given, with the budget, whose spending goes on counting
     TEAM_BEGIN,    // a new run: a budget that was given counts from now
 } TeamStart;

@@ -90,6 +90,17 @@ def test_without_an_account_run_replaces_nobody_fails_nothing_and_says_why(team,
     assert {task["status"] for task in team.tasks().values()} == {"pending"}
 
 
+def test_a_budget_in_the_config_holds_for_a_spawn_and_replaces_no_other(team):
+    (team.home / ".config/muster").mkdir(parents=True)
+    (team.home / ".config/muster/config").write_text("max-budget-tokens = 3000\n")
+
+    team.muster("spawn", "alice")
+    assert team.json("budget")["budget"]["tokens"] == 3000
+    team.muster("budget", "--max-budget-tokens", "5000")
+    team.muster("spawn", "bob")
+    assert team.client().call("ledger.usage")["budget"]["tokens"] == 5000
+
+
 def test_five_failures_in_a_row_pause_the_team(team):
     def failing(turn):
         while True:

@@ -92,6 +92,15 @@ def test_the_lead_cannot_answer_for_the_human(team):
     assert statuses(team) == ["rejected"]
 
 
+def test_another_run_does_not_take_the_plans_from_the_human(team):
+    team.lead("--plan-approver", "human")
+    team.muster("run")
+
+    submit(team.working("bob", "--require-plan"))
+
+    assert team.json("requests")[0]["to"] == "user"
+
+
 def test_a_waiting_plan_costs_no_model_call_and_keeps_its_author(team):
     bob = team.working("bob", "--require-plan", "--idle-timeout", "0.2")
     request = submit(bob)
