@@ -6,7 +6,7 @@
 #include "base/text.h"
 
 enum { CUT_TEXT_SIZE = 2048 };
-enum { BYTES_PER_TOKEN = 4, BYTES_PER_NEW_TOKEN = 3 }; // tool output is denser than prose
+enum { BYTES_PER_NEW_TOKEN = 3 }; // tool output is denser than prose
 
 struct History {
     const Model *model;

@@ -29,6 +29,8 @@ typedef struct {
     json_int_t cache_read, cache_write, output;
 } Tokens;
 
+enum { BYTES_PER_TOKEN = 4 }; // for an estimate, where the server has given no count
+
 double model_cost_usd(const Model *model, Tokens tokens); // of a priced model
 
 typedef enum {

@@ -5,6 +5,7 @@ import threading
 
 import pytest
 
+import scripted_model
 from scripted_model import Refusal, say, use, worker
 from waiting import PATIENCE
 
@@ -160,3 +161,16 @@ def test_a_pause_saves_the_work_of_a_teammate_that_is_waiting(team):
     team.muster("pause")
 
     team.wait_for_event("task.saved", task=1)
+
+
+def test_a_budget_holds_on_a_server_that_reports_no_usage(team, monkeypatch):
+    def without_usage(turn, reply, events=scripted_model._events):
+        return json.loads(json.dumps(events(turn, reply)).replace('"usage"', '"unknown"'))
+
+    monkeypatch.setattr(scripted_model, "_events", without_usage)
+    team.model.scripts = {"lead": spender}
+
+    usage = team.json("-p", "Go", "--max-budget-tokens", "9000", "--max-lead-turns", "9", expect=4)["usage"]
+
+    assert usage["input"] == pytest.approx(sum(turn.size for turn in team.model.turns) / 4, rel=0.05)
+    assert usage["output"] > 0 and usage["usd"] > 0
