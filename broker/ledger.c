@@ -116,7 +116,8 @@ json_t *on_ledger_budget(Broker *broker, Call *call, GError **error) {
         return refuse(error, ERR_INVALID, "A budget cannot be negative. 0 removes it.");
     g_autoptr(json_t) before = read_budget(broker);
     if (!before || arg_bool(call, "restart"))
-        store_run(broker->store, "UPDATE team SET spent_usd = 0, spent_tokens = 0");
+        store_run(broker->store, "UPDATE team SET budget_usd = NULL, budget_tokens = NULL,"
+                                 " spent_usd = 0, spent_tokens = 0");
     store_run(broker->store,
               "UPDATE team SET budget_usd = nullif(coalesce(?, budget_usd), 0),"
               " budget_tokens = nullif(coalesce(?, budget_tokens), 0)",

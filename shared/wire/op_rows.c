@@ -432,7 +432,8 @@ const Op wire_ops[N_OPS] = {
                                    {"restart?", ARG_BOOL}},
                           .result = "as ledger.usage",
                           .doc = "Sets a limit; 0 removes it. Spend counts from now if there was "
-                                 "no budget, or with restart. Room in it ends a budget pause."},
+                                 "no budget, or with restart, which also removes a limit that is "
+                                 "not given. Room in it ends a budget pause."},
     [OP_LEDGER_USAGE] = {.name = "ledger.usage",
                          .roles = ROLES_ALL,
                          .args = {{"by_task?", ARG_BOOL}},

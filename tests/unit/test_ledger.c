@@ -158,6 +158,15 @@ static void test_a_new_history_drops_the_old_packs(void) {
     ask("user", "pack.get", "{'pack': 'fresh', 'index': 0}");
 }
 
+static void test_a_restarted_budget_replaces_both_limits(void) {
+    ask("user", "ledger.budget", "{'tokens': 100}");
+    then_has(ask("user", "ledger.budget", "{'usd': 1}"), "{'budget': {'tokens': 100}}");
+    then_has(ask("user", "ledger.budget", "{'usd': 2, 'restart': true}"),
+             "{'budget': {'tokens': null}}");
+    then_has(ask("user", "ledger.budget", "{'tokens': 5, 'restart': true}"),
+             "{'budget': {'usd': null, 'tokens': 5}}");
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     STAGE_ADD(test_a_budget_counts_every_token_from_when_it_was_set);
@@ -169,5 +178,6 @@ int main(int argc, char **argv) {
     STAGE_ADD(test_the_turn_goes_first_come_and_outlives_nobody);
     STAGE_ADD(test_saved_work_is_offered_to_the_next_claimant);
     STAGE_ADD(test_a_new_history_drops_the_old_packs);
+    STAGE_ADD(test_a_restarted_budget_replaces_both_limits);
     return g_test_run();
 }
