@@ -95,12 +95,12 @@ static bool run_retry(Invocation *invocation, GError **error) {
 // task add takes all but the first.
 static const Option field_options[] = {
     {"subject", OPT_TEXT, "TEXT", "What is to be done, in one line"},
-    {"description", OPT_TEXT, "TEXT", "All that its owner needs to know"},
-    {"blocked-by", OPT_LIST, "1,2", "The tasks that must be completed first"},
+    {"description", OPT_TEXT, "TEXT", "All that its owner needs to know", .may_be_blank = true},
+    {"blocked-by", OPT_LIST, "1,2", "The tasks that must be completed first", .may_be_blank = true},
     {"priority", OPT_INT, "N", "A higher one is claimed sooner (default: 0)"},
-    {"role", OPT_TEXT, "ROLE", "Only a teammate of this role may claim it"},
-    {"assignee", OPT_TEXT, "NAME", "Only this teammate may claim it"},
-    {"check", OPT_TEXT, "CMD", "It is completed only if CMD passes"},
+    {"role", OPT_TEXT, "ROLE", "Only a teammate of this role may claim it", .may_be_blank = true},
+    {"assignee", OPT_TEXT, "NAME", "Only this teammate may claim it", .may_be_blank = true},
+    {"check", OPT_TEXT, "CMD", "It is completed only if CMD passes", .may_be_blank = true},
     JSON_OPTION,
     {},
 };

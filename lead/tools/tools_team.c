@@ -1,5 +1,6 @@
 // The lead's tools for its teammates.
 #include "agent/briefing.h"
+#include "base/text.h"
 #include "lead/launch/adopt.h"
 #include "lead/launch/launch.h"
 #include "lead/lead.h"
@@ -21,7 +22,7 @@ static bool check_host(const char *host, GError **error) {
 // Models often fill in an optional argument with nothing.
 static const char *given(const json_t *args, const char *key) {
     const char *text = value_text(args, key);
-    return text && *text ? text : NULL;
+    return text_is_blank(text) ? NULL : text;
 }
 
 static char *spawn_teammate(Agent *agent, json_t *args, GCancellable *cancel, GError **error) {

@@ -1,6 +1,7 @@
 #include "base/options.h"
 
 #include "base/settings.h"
+#include "base/text.h"
 
 #include <stdio.h>
 
@@ -54,10 +55,15 @@ static json_t *convert(const Option *option, const char *text, const char **want
 
 json_t *option_value(const Option *option, const char *text, const char *source, GError **error) {
     const char *wanted = NULL;
-    json_t *value = convert(option, text, &wanted);
+    g_autoptr(json_t) value = convert(option, text, &wanted);
+    bool blank = json_is_array(value) ? json_array_size(value) == 0 : text_is_blank(text);
     if (!value)
         error_set(error, ERR_USAGE, "%s takes %s, not '%s'.", source, wanted, text);
-    return value;
+    else if (blank && !option->may_be_blank)
+        error_set(error, ERR_USAGE, "%s is empty. Give it a value, or leave it out.", source);
+    else
+        return g_steal_pointer(&value);
+    return NULL;
 }
 
 GPtrArray *options_of(const Usage *usage) {
@@ -97,7 +103,8 @@ static gboolean on_option(const char *spelling, const char *text, void *data, GE
 
 static gboolean on_word(const char *unused, const char *text, void *data, GError **error) {
     Parse *parse = data;
-    json_t *word = option_value(&(Option){.type = OPT_TEXT}, text, "An argument", error);
+    json_t *word =
+        option_value(&(Option){.type = OPT_TEXT, .may_be_blank = true}, text, "An argument", error);
     return json_array_append_new(json_object_get(parse->given, "words"), word) == 0;
 }
 

@@ -21,6 +21,7 @@ typedef struct {
     const char *hint; // stands for the value in the help
     const char *help;
     char letter;
+    bool may_be_blank; // blank text or an empty list has a meaning; else it is refused
 } Option;
 
 typedef struct {

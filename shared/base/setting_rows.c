@@ -85,11 +85,11 @@ const Setting setting_rows[] = {
      AT(pass_env),
      SETTINGS_WORK},
 
-    {{"check", OPT_TEXT, "CMD", "Work lands only if CMD passes"},
+    {{"check", OPT_TEXT, "CMD", "Work lands only if CMD passes", .may_be_blank = true},
      AT(check),
      SETTINGS_CHECKS,
      .in_project = true},
-    {{"setup", OPT_TEXT, "CMD", "Run CMD once in each new clone"},
+    {{"setup", OPT_TEXT, "CMD", "Run CMD once in each new clone", .may_be_blank = true},
      AT(setup),
      SETTINGS_CHECKS,
      .in_project = true},

@@ -31,7 +31,7 @@ def test_each_source_outranks_the_next(team):
 @pytest.mark.parametrize("config, named", [
     ({"user": "modle = x"}, "modle"), ({"user": "lease = soon"}, "soon"), ({"user": "just words"}, "just words"),
     ({"user": "sandbox = maybe"}, "maybe"), ({"project": "sandbox = off"}, "sandbox"),
-    ({"project": "exec = ./planted"}, "exec")])
+    ({"project": "exec = ./planted"}, "exec"), ({"user": "exec ="}, "exec")])
 def test_a_bad_config_is_named_with_its_file(team, config, named):
     write_config(team, **config)
 
@@ -119,3 +119,22 @@ def test_every_agent_reads_agents_md_or_else_claude_md(team):
     (team.project / "AGENTS.md").write_text("agents-rule")
     system = team.lead().turn.system
     assert "agents-rule" in system and "claude-rule" not in system
+
+
+@pytest.mark.parametrize("argv", [
+    ("muster-teammate", "--exec", ""), ("muster", "run", "--exec", " "), ("muster", "task", "list", "--state", ""),
+    ("muster", "-p", "Go", "--model", ""), ("muster", "run", "--hosts", ","), ("muster", "spawn", "--host", "")])
+def test_a_blank_flag_is_refused(team, argv):
+    process = team.start(*argv)
+
+    team.finish(process, expect=2)
+    assert f"{argv[-2]} is empty" in process.err.read_text()
+    assert not team.state.exists() and not any(team.project.iterdir())
+
+
+def test_a_blank_check_clears_the_teams(team):
+    team.add("Work")
+    team.muster("run", "--exec", "true", "--check", "false", expect=3)
+    team.muster("task", "retry", "1")
+
+    team.muster("run", "--exec", "true", "--check", "")

@@ -163,7 +163,7 @@ def test_what_the_model_writes_stays_text_on_the_other_host(team):
     assert team.members()["älice"]["role"] == "a'b $HOME" and not (far.home / "injected").exists()
 
 
-@pytest.mark.parametrize("host", ["-oProxyCommand=false", "far;true", "far true", "$(true)", ""])
+@pytest.mark.parametrize("host", ["-oProxyCommand=false", "far;true", "far true", "$(true)"])
 def test_a_host_name_is_never_an_option_or_a_command(team, host):
     far = Sshd(team)
 
