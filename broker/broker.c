@@ -34,7 +34,6 @@ Broker *broker_open(const char *database, Timeouts timeouts, Millis now, GError 
                        .outbox = g_array_new(FALSE, FALSE, sizeof(Outgoing)),
                        .waiters = waiters_new(),
                        .leases = leases_new(),
-                       .holds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                        .afresh = true};
     g_array_set_clear_func(broker->outbox, outgoing_clear);
     return broker;
@@ -45,7 +44,6 @@ void broker_free(Broker *broker) {
     waiters_free(broker->waiters);
     g_array_unref(broker->outbox);
     g_hash_table_unref(broker->leases);
-    g_hash_table_unref(broker->holds);
     g_free(broker->turn);
     store_free(broker->store);
     g_free(broker);

@@ -49,7 +49,6 @@ typedef struct {
     struct Waiters *waiters;
     struct Backup *backup; // the one that is being made or fetched
     GHashTable *leases;    // of live members, by id
-    GHashTable *holds;     // until when each API is held back
     char *turn;            // the client that may move the team head
     int64_t turn_member;   // and its member, if it is one
     int64_t seq;           // of the latest event; 0 if it must be looked up

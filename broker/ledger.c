@@ -1,6 +1,8 @@
 #include "broker/ledger.h"
 
+#include "base/text.h"
 #include "broker/events.h"
+#include "broker/leases.h"
 #include "broker/team.h"
 #include "broker/waiters.h"
 
@@ -46,6 +48,14 @@ static bool enforce_budget(Broker *broker) {
     return true;
 }
 
+static void show_held(Broker *broker, const Member *member, Millis left) {
+    g_autofree char *duration = text_duration(left + 999);
+    g_autofree char *activity =
+        g_strdup_printf("held by the team's rate limit (429), waiting %s", duration);
+    leases_set_activity(broker, member->id, activity);
+    events_hint(broker, "hint.activity", "member", member->name, "activity", activity);
+}
+
 json_t *on_ledger_admit(Broker *broker, Call *call, GError **error) {
     if (!ledger_check_budget(broker, error) ||
         (!member_is_lead(call->member) && !team_check_running(broker, error)))
@@ -55,9 +65,16 @@ json_t *on_ledger_admit(Broker *broker, Call *call, GError **error) {
                       "The team has a dollar budget, but the model %s has no price. Give it one in "
                       "the config file, or use --max-budget-tokens instead.",
                       arg_text(call, "model"));
-    if (g_hash_table_contains(broker->holds, arg_text(call, "api")))
-        return call_wait_for(call, TOPIC_LEDGER);
-    return json_object();
+    Millis left =
+        store_int(broker->store, "SELECT until FROM holds WHERE api = ?", arg(call, "api")) -
+        broker->now;
+    if (left <= 0)
+        return json_object();
+    if (arg_bool(call, "at_once"))
+        return json_pack("{sI}", "held_ms", (json_int_t)left);
+    if (!call->place.data)
+        show_held(broker, call->member, left);
+    return call_wait_for(call, TOPIC_LEDGER);
 }
 
 json_t *on_ledger_record(Broker *broker, Call *call, GError **error) {
@@ -87,28 +104,27 @@ json_t *on_ledger_record(Broker *broker, Call *call, GError **error) {
 }
 
 json_t *on_ledger_hold(Broker *broker, Call *call, GError **error) {
-    const char *api = arg_text(call, "api");
     Millis until = broker->now + CLAMP(arg_int(call, "duration_ms"), 0, LONGEST_HOLD);
-    const Millis *held = g_hash_table_lookup(broker->holds, api);
-    if (!held || *held < until)
-        g_hash_table_insert(broker->holds, g_strdup(api), g_memdup2(&until, sizeof until));
+    store_run(broker->store,
+              "INSERT INTO holds VALUES (?1, ?2) ON CONFLICT DO UPDATE SET until = max(until, ?2)",
+              arg(call, "api"), until);
     broker_wake_at(broker, until);
     return json_object();
 }
 
-static gboolean sweep_hold(void *api, void *value, void *data) {
-    Broker *broker = data;
-    Millis *until = value;
-    *until = MIN(*until, broker->now + LONGEST_HOLD); // the clock may have been set back
-    if (*until > broker->now)
-        broker_wake_at(broker, *until);
-    else
+void ledger_end_holds(Broker *broker, Millis through) {
+    if (store_run(broker->store, "DELETE FROM holds WHERE until <= ?", through))
         waiters_wake(broker, TOPIC_LEDGER);
-    return *until <= broker->now;
 }
 
 void ledger_sweep(Broker *broker) {
-    g_hash_table_foreach_remove(broker->holds, sweep_hold, broker);
+    if (!store_int(broker->store, "SELECT count(*) FROM holds"))
+        return;
+    Millis latest = broker->now + LONGEST_HOLD; // the clock may have been set back
+    store_run(broker->store, "UPDATE holds SET until = ?1 WHERE until > ?1", latest);
+    ledger_end_holds(broker, broker->now);
+    broker_wake_at(broker,
+                   store_int(broker->store, "SELECT coalesce(min(until), ?) FROM holds", latest));
 }
 
 json_t *on_ledger_budget(Broker *broker, Call *call, GError **error) {

@@ -81,4 +81,7 @@ static const char format_1[] =
     "CREATE TABLE answers (client TEXT, counter INT, settled INT, time INT, reply BLOB,"
     "  PRIMARY KEY (client, counter)) WITHOUT ROWID;";
 
-const char *const schema_steps[] = {format_1, NULL};
+// Until when each API is held back after a 429.
+static const char format_2[] = "CREATE TABLE holds (api TEXT PRIMARY KEY, until INT) WITHOUT ROWID";
+
+const char *const schema_steps[] = {format_1, format_2, NULL};

@@ -142,6 +142,7 @@ json_t *on_team_resume(Broker *broker, Call *call, GError **error) {
     if (!ledger_check_budget(broker, error))
         return NULL;
     team_resume(broker);
+    ledger_end_holds(broker, INT64_MAX);
     return json_object();
 }
 

@@ -13,11 +13,25 @@ typedef struct {
     Millis held;
 } Tries;
 
-static bool admit(Agent *agent, GCancellable *cancel, GError **error) {
+static json_t *ask_leave(Agent *agent, bool at_once, GCancellable *cancel, GError **error) {
     const Model *model = agent->model;
-    json_t *args = json_pack("{ss ss sb}", "api", model->api_name, "model", model->name, "priced",
-                             model->prices != NULL);
-    return link_do(agent->member->link, OP_LEDGER_ADMIT, args, cancel, error);
+    json_t *args = json_pack("{ss ss sb sb}", "api", model->api_name, "model", model->name,
+                             "priced", model->prices != NULL, "at_once", at_once);
+    return link_call(agent->member->link, OP_LEDGER_ADMIT, args, cancel, error);
+}
+
+static bool admit(Agent *agent, GCancellable *cancel, GError **error) {
+    g_autoptr(json_t) answer = ask_leave(agent, true, cancel, error);
+    Millis held = value_int(answer, "held_ms");
+    if (!held)
+        return answer != NULL;
+    g_autofree char *duration = text_duration(held + 999);
+    if (held >= SECONDS(1))
+        log_say("The team has met a rate limit (429) on the %s API. Waiting %s, or until muster "
+                "resume.",
+                agent->model->api_name, duration);
+    g_autoptr(json_t) leave = ask_leave(agent, false, cancel, error);
+    return leave != NULL;
 }
 
 // The broker takes a client's requests in order, so this counts before the next admission.

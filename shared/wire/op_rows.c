@@ -61,7 +61,7 @@ const Op wire_ops[N_OPS] = {
                         .roles = ROLE_LEAD,
                         .changes = true,
                         .result = "{}",
-                        .doc = "Ends a pause. Refused while the budget is spent."},
+                        .doc = "Ends a pause, and every hold. Refused while the budget is spent."},
 
     [OP_TASK_ADD] = {.name = "task.add",
                      .roles = ROLE_LEAD,
@@ -398,9 +398,13 @@ const Op wire_ops[N_OPS] = {
                          .roles = ROLES_WORKING,
                          .member = true,
                          .waits = true,
-                         .args = {{"api", ARG_LINE}, {"model", ARG_LINE}, {"priced", ARG_BOOL}},
-                         .result = "{}",
-                         .doc = "Leave to make one model call; waits while the api is held. "
+                         .args = {{"api", ARG_LINE},
+                                  {"model", ARG_LINE},
+                                  {"priced", ARG_BOOL},
+                                  {"at_once?", ARG_BOOL}},
+                         .result = "{held_ms?}",
+                         .doc = "Leave to make one model call; waits while the api is held. With "
+                                "at_once it gives held_ms instead, which is no leave. "
                                 "Fails with budget, with paused (not for the lead), or with "
                                 "account for an unpriced model under a dollar budget."},
     [OP_LEDGER_RECORD] = {.name = "ledger.record",
@@ -418,12 +422,14 @@ const Op wire_ops[N_OPS] = {
                           .result = "{}",
                           .doc = "Records a call. input leaves out the cached tokens; without usd "
                                  "the call is unpriced. A spent budget pauses the team."},
-    [OP_LEDGER_HOLD] = {.name = "ledger.hold",
-                        .roles = ROLES_WORKING,
-                        .member = true,
-                        .args = {{"api", ARG_LINE}, {"duration_ms", ARG_INT}},
-                        .result = "{}",
-                        .doc = "Holds back everyone's calls to an api after a 429."},
+    [OP_LEDGER_HOLD] =
+        {.name = "ledger.hold",
+         .roles = ROLES_WORKING,
+         .member = true,
+         .changes = true,
+         .args = {{"api", ARG_LINE}, {"duration_ms", ARG_INT}},
+         .result = "{}",
+         .doc = "Holds back everyone's calls to an api after a 429, for an hour at most."},
     [OP_LEDGER_BUDGET] = {.name = "ledger.budget",
                           .roles = ROLE_LEAD,
                           .changes = true,

@@ -7,7 +7,7 @@ import pytest
 
 import scripted_model
 from scripted_model import Refusal, say, use, worker
-from waiting import PATIENCE
+from waiting import PATIENCE, until
 
 NO_CREDIT = Refusal(400, "invalid_request_error", "Your credit balance is too low to access the Anthropic API")
 
@@ -174,3 +174,18 @@ def test_a_budget_holds_on_a_server_that_reports_no_usage(team, monkeypatch):
 
     assert usage["input"] == pytest.approx(sum(turn.size for turn in team.model.turns) / 4, rel=0.05)
     assert usage["output"] > 0 and usage["usd"] > 0
+
+
+def test_a_held_agent_says_why_and_a_resume_lifts_the_hold(team):
+    team.broker()
+    team.working("alice").replies(Refusal(429, "rate_limit_error", headers={"retry-after": "600"}))
+    team.until(lambda: "429" in team.muster("team"), "the hold")
+    team.restart_broker()
+    team.model.scripts = {"lead": lambda turn: (yield say("Through."))}
+
+    lead = team.start("muster", "-p", "Go")
+
+    until(lambda: "429" in lead.err.read_text(), "the lead to say why it waits")
+    assert not team.model.turns_of("lead")
+    team.muster("resume")
+    assert team.finish(lead, expect=3) == "Through.\n"

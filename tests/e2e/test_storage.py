@@ -90,10 +90,10 @@ def test_a_newer_or_damaged_history_is_refused_untouched(team, old, new, cause):
 
 
 def newer(data):
-    return data[:60] + (2).to_bytes(4, "big") + data[64:]
+    return data[:60] + (99).to_bytes(4, "big") + data[64:]
 
 
-DAMAGES = {"newer": (newer, "format 2"),
+DAMAGES = {"newer": (newer, "format 99"),
            "cut off": (lambda data: data[:len(data) // 2], "damaged"),
            "overwritten": (lambda data: data[:8192] + b"\xa5" * 8192 + data[16384:], "damaged"),
            "text": (lambda data: b"Not a database at all.\n" * 99, "damaged"),

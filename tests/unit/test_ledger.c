@@ -42,7 +42,12 @@ static void test_one_429_holds_back_all_on_that_api(void) {
     join("bob", "");
     ask("alice", "ledger.hold", "{'api': 'a', 'duration_ms': 25000}");
     ask("alice", "ledger.hold", "{'api': 'a', 'duration_ms': 1}");
+    restart();
+    then_has(
+        ask("bob", "ledger.admit", "{'api': 'a', 'model': 'm', 'priced': true, 'at_once': true}"),
+        "{'held_ms': 25000}");
     json_t *held = admit("bob", "a");
+    then_member("bob", "{'activity': '*429*25s'}");
     result_of(admit("bob", "b"));
     pass_time(SECONDS(25) - 1);
     then_waits(held);

@@ -14,12 +14,17 @@ static int number_in(const char *path, const char *query) {
     return number;
 }
 
-static bool migrate(const char *second, const char *third, GError **error) {
-    const char *const steps[] = {schema_steps[0], second, third, NULL};
+static int current_format(void) { return (int)g_strv_length((char **)schema_steps); }
+
+static bool migrate(const char *next, const char *last, GError **error) {
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)schema_steps);
+    g_strv_builder_add_many(builder, next, last, NULL);
+    g_auto(GStrv) steps = g_strv_builder_end(builder);
     sqlite3 *db = NULL;
     g_clear_pointer(&stage.broker, broker_free);
     sqlite3_open(stage.database, &db);
-    bool done = schema_migrate(db, stage.database, steps, error);
+    bool done = schema_migrate(db, stage.database, (const char *const *)steps, error);
     sqlite3_close(db);
     return done;
 }
@@ -29,9 +34,9 @@ static void test_a_migration_takes_a_backup_first(void) {
     g_assert_true(
         migrate("ALTER TABLE tasks ADD rank INT", "UPDATE tasks SET rank = priority", NULL));
     g_assert_cmpint(number_in(stage.database, "SELECT rank FROM tasks"), ==, 7);
-    g_assert_cmpint(number_in(stage.database, "PRAGMA user_version"), ==, 3);
+    g_assert_cmpint(number_in(stage.database, "PRAGMA user_version"), ==, current_format() + 2);
 
-    g_autofree char *backup = g_strconcat(stage.database, ".format-1", NULL);
+    g_autofree char *backup = g_strdup_printf("%s.format-%d", stage.database, current_format());
     g_assert_true(schema_check_backup(backup, backup, NULL));
     g_assert_cmpint(number_in(backup, "SELECT priority FROM tasks"), ==, 7);
 }
