@@ -6,6 +6,8 @@
 #include "wire/ops.h"
 
 #define HOURS(n) MINUTES((n)*60.0)
+#define SHORTEST_LEASE SECONDS(0.1)
+#define LONGEST_LEASE SECONDS(1e6)
 
 typedef struct {
     Millis lease, shutdown, plan;

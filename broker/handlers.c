@@ -86,6 +86,7 @@ Handler *const handlers[N_OPS] = {
     [OP_KEY_CREATE] = on_key_create,
     [OP_KEY_LIST] = on_key_list,
     [OP_KEY_REVOKE] = on_key_revoke,
+    [OP_BROKER_CONFIGURE] = on_broker_configure,
     [OP_BROKER_LISTEN] = on_broker_listen,
     [OP_BROKER_BACKUP] = on_broker_backup,
     [OP_BROKER_STOP] = on_broker_stop,

@@ -2,6 +2,7 @@
 #include "base/log.h"
 #include "base/secrets.h"
 #include "base/settings.h"
+#include "broker/broker.h"
 #include "broker/restore.h"
 #include "broker/server.h"
 
@@ -42,7 +43,7 @@ static bool run(char **argv, GError **error) {
     g_autoptr(json_t) given = options_parse(&usage, NULL, argv, error);
     if (!given)
         return false;
-    if (settings()->lease < 0.1)
+    if (SECONDS(settings()->lease) < SHORTEST_LEASE)
         return error_set(error, ERR_USAGE, "--lease must be at least 0.1 seconds.");
     prepare_process();
     if (value_get(given, "restore"))

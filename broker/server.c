@@ -173,9 +173,8 @@ static int on_signal(zloop_t *loop, zmq_pollitem_t *item, void *server) { return
 
 static bool open_broker(Server *server, GError **error) {
     const Settings *given = settings();
-    Timeouts timeouts = {SECONDS(MIN(given->lease, 1e6)),
-                         SECONDS(MIN(given->shutdown_timeout, 1e9)),
-                         SECONDS(MIN(given->plan_timeout, 1e9))};
+    Timeouts timeouts = {MIN(SECONDS(given->lease), LONGEST_LEASE),
+                         SECONDS(given->shutdown_timeout), SECONDS(given->plan_timeout)};
     server->broker = broker_open(server->folder.database, timeouts, loop_wall_time(), error);
     return server->broker != NULL;
 }

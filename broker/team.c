@@ -146,6 +146,27 @@ json_t *on_team_resume(Broker *broker, Call *call, GError **error) {
     return json_object();
 }
 
+static Millis offered(const Call *call, const char *name, Millis current) {
+    return arg(call, name) ? CLAMP(arg_int(call, name), 0, SECONDS(1e9)) : current;
+}
+
+json_t *on_broker_configure(Broker *broker, Call *call, GError **error) {
+    Timeouts *timeouts = &broker->timeouts;
+    Millis lease = MIN(offered(call, "lease_ms", timeouts->lease), LONGEST_LEASE);
+    if (lease < SHORTEST_LEASE)
+        return refuse(error, ERR_INVALID, "A lease must be at least 0.1 seconds.");
+    // Others would be lost before their next heartbeat told them of a shorter lease.
+    bool alone = g_hash_table_size(broker->leases) == (call->member ? 1 : 0);
+    if (broker->on_demand)
+        *timeouts = (Timeouts){alone ? lease : MAX(lease, timeouts->lease),
+                               offered(call, "shutdown_ms", timeouts->shutdown),
+                               offered(call, "plan_ms", timeouts->plan)};
+    return json_pack("{sI sI sI sb sb}", "lease_ms", (json_int_t)timeouts->lease, "shutdown_ms",
+                     (json_int_t)timeouts->shutdown, "plan_ms", (json_int_t)timeouts->plan,
+                     "on_demand", broker->on_demand, "listening",
+                     broker->network.listening && !broker->network.tunnel_port);
+}
+
 json_t *on_broker_stop(Broker *broker, Call *call, GError **error) {
     if (call->key)
         return refuse(error, ERR_DENIED, "A broker can be stopped only on its own host.");

@@ -25,4 +25,4 @@ void team_note_failure(Broker *broker);
 void team_forget_failure(Broker *broker);
 
 Handler on_team_status, on_team_wait, on_team_configure, on_team_pause, on_team_resume,
-    on_broker_stop;
+    on_broker_configure, on_broker_stop;

@@ -70,7 +70,8 @@ Shift *shift_begin(const Invocation *invocation, Link *link, GError **error) {
 
     TeamStart start = value_bool(options, "continue") ? TEAM_CONTINUE : TEAM_BEGIN;
     shift->feed = feed_open(link, FEED_FROM_NOW, on_event, shift, shift->life, error);
-    if (!shift->feed || !team_configure(link, start, shift->life, error) ||
+    if (!shift->feed || !link_offer_settings(link, shift->life, error) ||
+        !team_configure(link, start, shift->life, error) ||
         (value_bool(options, "fresh") && !cancel_open_tasks(shift, error)))
         return NULL;
     return g_steal_pointer(&shift);

@@ -40,7 +40,8 @@ static bool run_spawn(Invocation *invocation, GError **error) {
                            .host = value_text(options, "host"),
                            .require_plan = value_bool(options, "require_plan")};
     g_autoptr(Sync) sync = sync_new(invocation->link);
-    if (!team_configure(invocation->link, TEAM_AMEND, invocation->cancel, error) ||
+    if (!link_offer_settings(invocation->link, invocation->cancel, error) ||
+        !team_configure(invocation->link, TEAM_AMEND, invocation->cancel, error) ||
         !sync_hand_out(sync, invocation->cancel, error))
         return false;
     g_autoptr(json_t) member =

@@ -1,6 +1,7 @@
 #include "wire/link.h"
 
 #include "base/log.h"
+#include "base/settings.h"
 #include "base/text.h"
 #include "wire/codec.h"
 #include "wire/socket.h"
@@ -344,6 +345,36 @@ Link *link_open(GCancellable *cancel, GError **error) {
                    .tolerance = SHORTEST_SILENCE};
     reconnect(link);
     return link_do(link, OP_PING, NULL, cancel, error) ? g_steal_pointer(&link) : NULL;
+}
+
+bool link_offer_settings(Link *link, GCancellable *cancel, GError **error) {
+    const struct {
+        const char *flag, *key;
+        Millis value;
+    } rows[] = {{"lease", "lease_ms", SECONDS(settings()->lease)},
+                {"shutdown-timeout", "shutdown_ms", SECONDS(settings()->shutdown_timeout)},
+                {"plan-timeout", "plan_ms", SECONDS(settings()->plan_timeout)}};
+    json_t *args = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
+        if (settings_given_directly(rows[i].flag)) // a file must not undo the flag of a run
+            value_set_int(args, rows[i].key, rows[i].value);
+    g_autoptr(json_t) kept = link_call(link, OP_BROKER_CONFIGURE, args, cancel, error);
+    if (!kept)
+        return false;
+    if (value_int(kept, "lease_ms") != link->lease)
+        send_ping(link); // its answer sets the pace of the heartbeats
+
+    const char *cure =
+        value_bool(kept, "on_demand")
+            ? "Run muster stop, and try again once the unused broker has left, after 30 s."
+            : "Restart muster-broker with that flag.";
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
+        if (settings_given(rows[i].flag) && value_int(kept, rows[i].key) != rows[i].value)
+            log_say("--%s has no effect: the running broker keeps %g s. %s", rows[i].flag,
+                    value_number(kept, rows[i].key) / 1000, cure);
+    if (settings()->listen && !value_bool(kept, "listening"))
+        log_say("--listen has no effect: the running broker was started without it. %s", cure);
+    return true;
 }
 
 void link_free(Link *link) {

@@ -14,6 +14,10 @@ Link *link_open(GCancellable *cancel, GError **error);
 void link_free(Link *link);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Link, link_free)
 
+// Offers the broker those of its settings that we were given, since it may have been started
+// without them. Warns of each that it does not take.
+bool link_offer_settings(Link *link, GCancellable *cancel, GError **error);
+
 // Calls fail with ERR_UNREACHABLE after some seconds without a broker. A patient link waits for
 // ever instead, and logs the outage.
 void link_set_patient(Link *link, bool patient);

@@ -491,6 +491,14 @@ const Op wire_ops[N_OPS] = {
                        .args = {{"key_id", ARG_LINE}},
                        .result = "{}",
                        .doc = "Ends a key, its subscriptions and the sessions that it opened."},
+    [OP_BROKER_CONFIGURE] =
+        {.name = "broker.configure",
+         .roles = ROLE_LEAD,
+         .args = {{"lease_ms?", ARG_INT}, {"shutdown_ms?", ARG_INT}, {"plan_ms?", ARG_INT}},
+         .result = "{lease_ms, shutdown_ms, plan_ms, on_demand, listening}",
+         .doc = "Offers timeouts, and gives those in force. Only a broker that was started on "
+                "demand takes them, for as long as it runs, and a shorter lease only while no "
+                "other member is live. listening is whether it was started with --listen."},
     [OP_BROKER_LISTEN] = {.name = "broker.listen",
                           .roles = ROLE_LEAD,
                           .result = "{endpoint, tunnel}",

@@ -2,6 +2,7 @@
 
 import pytest
 
+from rig import free_port
 from scripted_model import say, use, worker
 
 
@@ -138,3 +139,29 @@ def test_a_blank_check_clears_the_teams(team):
     team.muster("task", "retry", "1")
 
     team.muster("run", "--exec", "true", "--check", "")
+
+
+def test_a_broker_that_was_started_on_demand_takes_the_timeouts_of_a_run(team):
+    team.add("Starts the broker")
+    lead = team.lead("--plan-timeout", "0.2", "--lease", "2")
+    team.model.restart("alice", lambda turn: (yield [use("plan_approval", plan="Never answered"), use("idle")]))
+
+    team.teammate("alice")
+
+    team.until(lambda: "timeout" in [request["status"] for request in team.json("requests")], "the plan to time out")
+    assert team.client().call("ping")["lease_ms"] == 2000 and "no effect" not in lead.process.err.read_text()
+
+
+@pytest.mark.parametrize("start, flags, cure", [
+    (lambda team: team.broker(), ["--plan-timeout", "5"], "Restart muster-broker"),
+    (lambda team: team.working("alice"), ["--lease", "1"], "muster stop"),
+    (lambda team: team.tasks(), ["--listen", f"tcp://127.0.0.1:{free_port()}"], "muster stop")],
+    ids=["foreground", "live", "tcp"])
+def test_a_setting_that_the_running_broker_does_not_take_is_named(team, start, flags, cure):
+    start(team)
+
+    process = team.start("muster", "spawn", "bob", "--shutdown-timeout", "30", *flags)
+
+    team.finish(process)
+    [warning] = [line for line in process.err.read_text().splitlines() if "no effect" in line]
+    assert flags[0] in warning and cure in warning
