@@ -1,6 +1,7 @@
 #include "lead/lead.h"
 
 #include "agent/briefing.h"
+#include "agent/compact.h"
 #include "base/log.h"
 #include "lead/launch/adopt.h"
 #include "lead/prompt.h"
@@ -92,7 +93,8 @@ static bool open_history(Agent *agent, bool resume, GCancellable *cancel, GError
     if (!path)
         return error_set(error, ERR_NOT_FOUND,
                          "This project has no conversation to continue. Start without -c.");
-    return (agent->history = history_open(agent->model, path, error)) != NULL;
+    agent->history = history_open(agent->model, path, error);
+    return agent->history && compact_check_room(agent, error);
 }
 
 // The broker, not the history, says how things stand now.

@@ -1,4 +1,5 @@
 // muster run: teammates drain the board, with no lead.
+#include "agent/tool.h"
 #include "base/detach.h"
 #include "base/log.h"
 #include "lead/launch/crew.h"
@@ -75,13 +76,29 @@ static bool drain(Run *run, bool detach, GError **error) {
     return sound;
 }
 
-static bool check_worker(json_int_t count, GError **error) {
+// *model stays NULL if there is none, or it is not this host's to choose.
+static bool check_worker(json_int_t count, Model **model, GError **error) {
     if (count < 1 || count > MOST_TEAMMATES)
         return error_set(error, ERR_USAGE, "--teammates takes from 1 to %d.", MOST_TEAMMATES);
-    if (settings()->exec || *settings()->hosts)
-        return true; // the model, if there is one, is not this host's to choose
-    g_autoptr(Model) model = team_choose_model(error);
-    return model != NULL;
+    return settings()->exec || *settings()->hosts || (*model = team_choose_model(error));
+}
+
+// Tries the sandbox, and the context with the tools that all have, before the shift changes the
+// team's settings and budget. With an invite, the current folder may be no workspace at all.
+static bool check_setup(const Link *link, Model *model, GCancellable *cancel, GError **error) {
+    static const Tool *const tool_lists[] = {base_tools, mailbox_tools, NULL};
+    if (*settings()->hosts || link_invite(link))
+        return true;
+    g_autoptr(Workspace) workspace =
+        workspace_new(&(WorkspaceSpec){.root = settings()->project}, cancel, error);
+    Agent trial = {.name = "unnamed",
+                   .role = "teammate",
+                   .tool_lists = tool_lists,
+                   .model = model,
+                   .workspace = workspace};
+    bool sound = workspace && (!model || agent_begin(&trial, "", error));
+    agent_clear(&trial);
+    return sound;
 }
 
 static char *sum_up(Link *link) {
@@ -94,8 +111,12 @@ static bool run_run(Invocation *invocation, GError **error) {
     const json_t *options = invocation->options;
     json_int_t count =
         value_get(options, "teammates") ? value_int(options, "teammates") : DEFAULT_TEAMMATES;
-    g_autoptr(Link) link = check_worker(count, error) ? link_open(invocation->cancel, error) : NULL;
-    g_autoptr(Shift) shift = link ? shift_begin(invocation, link, error) : NULL;
+    g_autoptr(Model) model = NULL;
+    g_autoptr(Link) link =
+        check_worker(count, &model, error) ? link_open(invocation->cancel, error) : NULL;
+    if (!link || !check_setup(link, model, invocation->cancel, error))
+        return false;
+    g_autoptr(Shift) shift = shift_begin(invocation, link, error);
     if (!shift)
         return false;
     g_autoptr(Crew) crew = crew_new(link, (size_t)count, value_text(options, "role"));

@@ -21,13 +21,14 @@ static json_int_t full_at(const Model *model) {
 }
 
 bool compact_check_room(const Agent *agent, GError **error) {
-    json_int_t fixed = history_tokens(agent->history);
+    json_int_t fixed = history_fixed_tokens(agent->history);
     if (fixed + MAX(LEAST_ROOM, agent->model->context_tokens / 8) <= full_at(agent->model))
         return true;
-    return error_set(error, ERR_LIMIT,
-                     "A context of %lld tokens is too small: the prompt and tools take %lld, and "
-                     "%lld are kept for a reply. Raise --context-tokens, or shorten AGENTS.md.",
-                     agent->model->context_tokens, fixed, agent->model->max_output_tokens);
+    return error_set(
+        error, ERR_LIMIT,
+        "A context of %lld tokens is too small: the prompt and tools take %lld or more, and "
+        "%lld are kept for a reply. Raise --context-tokens, or shorten AGENTS.md.",
+        agent->model->context_tokens, fixed, agent->model->max_output_tokens);
 }
 
 // Sets *summary if the model gave one. A reply that is too long, cut or empty is no error.

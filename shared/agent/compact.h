@@ -15,5 +15,5 @@ bool compact_between_tasks(Agent *agent, GCancellable *cancel, GError **error);
 // When the API has said that the history is too long, whatever we estimated.
 bool compact_after_overflow(Agent *agent, GCancellable *cancel, GError **error);
 
-// Fails if a new history already leaves too little of the context to work in.
+// Fails if the prompt and the tools leave too little of the context to work in.
 bool compact_check_room(const Agent *agent, GError **error);

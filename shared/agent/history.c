@@ -20,6 +20,7 @@ struct History {
 
     json_int_t counted_tokens; // by the API, when the request had counted_size bytes
     size_t counted_size;
+    size_t fixed_size; // of the prompt and the tools
 };
 
 static void start_over(History *history) {
@@ -28,6 +29,7 @@ static void start_over(History *history) {
     history->conversation =
         conversation_new(history->model, value_text_or(header, "shared_system", ""),
                          value_text_or(header, "own_system", ""), value_get(header, "tools"));
+    history->fixed_size = conversation_size(history->conversation);
     json_array_clear(history->open_calls);
     json_array_clear(history->unread);
     history->has_replies = history->is_answered = false;
@@ -286,6 +288,10 @@ json_int_t history_tokens(const History *history) {
         return (json_int_t)(size / BYTES_PER_TOKEN);
     size_t added = size - MIN(size, history->counted_size);
     return history->counted_tokens + (json_int_t)(added / BYTES_PER_NEW_TOKEN);
+}
+
+json_int_t history_fixed_tokens(const History *history) {
+    return (json_int_t)(history->fixed_size / BYTES_PER_TOKEN);
 }
 
 bool history_has_replies(const History *history) { return history->has_replies; }

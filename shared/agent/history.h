@@ -52,6 +52,8 @@ bool history_cut_unread(History *history, GError **error);
 // What compaction would replace, as plain text.
 char *history_transcript(History *history, GError **error);
 
+json_int_t history_fixed_tokens(const History *history); // an estimate of the prompt and the tools
+
 json_int_t history_tokens(const History *history);  // an estimate of the next request
 bool history_has_replies(const History *history);   // since it began or was compacted
 bool history_is_answered(const History *history);   // the model has had the last word

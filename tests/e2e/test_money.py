@@ -189,3 +189,14 @@ def test_a_held_agent_says_why_and_a_resume_lifts_the_hold(team):
     assert not team.model.turns_of("lead")
     team.muster("resume")
     assert team.finish(lead, expect=3) == "Through.\n"
+
+
+@pytest.mark.parametrize("command", [["run"], ["-p", "Go"], ["-c", "-p", "Go"]], ids=["run", "new", "continued"])
+def test_too_small_a_context_is_refused_before_anything_changes(team, command):
+    team.lead_calls(flags=["--max-budget-tokens", "90000"])
+    team.add("Open")
+    before = team.json("budget")
+
+    assert "too small" in team.refused(*command, "--context-tokens", "500", "--max-budget-tokens", "3000", "--fresh")
+
+    assert team.json("budget") == before and team.tasks()[1]["status"] == "pending"
