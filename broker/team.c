@@ -90,11 +90,13 @@ json_t *on_team_status(Broker *broker, Call *call, GError **error) {
     g_autoptr(Member) lead = member_by_name(broker, NAME_LEAD);
     json_t *paused = store_row(broker->store, "SELECT pause_cause AS cause, pause_reason AS reason"
                                               " FROM team WHERE pause_cause IS NOT NULL");
-    return json_pack("{so sb so? so so sb so sI}", "team", team_describe(broker), "quiet", quiet,
-                     "paused", paused, "tasks", tasks_tally(broker), "teammates",
-                     count_teammates(broker), "lead", member_is_live(lead), "stuck",
-                     quiet ? quiet_explain(broker) : json_array(), "seq",
-                     (json_int_t)events_latest(broker));
+    g_autoptr(GError) spent = NULL;
+    ledger_check_budget(broker, &spent);
+    return json_pack("{so sb so? ss? so so sb so sI}", "team", team_describe(broker), "quiet",
+                     quiet, "paused", paused, "budget_spent", spent ? spent->message : NULL,
+                     "tasks", tasks_tally(broker), "teammates", count_teammates(broker), "lead",
+                     member_is_live(lead), "stuck", quiet ? quiet_explain(broker) : json_array(),
+                     "seq", (json_int_t)events_latest(broker));
 }
 
 json_t *on_team_wait(Broker *broker, Call *call, GError **error) {

@@ -232,9 +232,8 @@ bool lead_take_news(Lead *lead, bool *wakes, GCancellable *cancel, GError **erro
     g_autoptr(json_t) status = link_call(lead->link, OP_TEAM_STATUS, NULL, cancel, error);
     if (!status)
         return false;
-    const json_t *paused = value_get(status, "paused");
-    if (value_is(paused, "cause", "budget"))
-        return error_set(error, ERR_BUDGET, "%s", value_text(paused, "reason"));
+    if (value_get(status, "budget_spent"))
+        return error_set(error, ERR_BUDGET, "%s", value_text(status, "budget_spent"));
 
     // Others can set the team going too, and a lead that has led sees that through.
     bool quiet = value_bool(status, "quiet"), tell_quiet = quiet && agent->handed_out;

@@ -114,7 +114,7 @@ static ExitCode report(Shift *shift, const GError *problem) {
 
 static ExitCode judge(const Shift *shift, const json_t *status, bool pulled) {
     const json_t *paused = value_get(status, "paused");
-    if (value_is(paused, "cause", "budget"))
+    if (value_get(status, "budget_spent"))
         return EXIT_BUDGET;
     bool unfinished = team_open_tasks(status) > 0 || json_object_size(shift->failed) > 0;
     return paused || unfinished || !pulled ? EXIT_UNFINISHED : EXIT_DONE;
@@ -125,6 +125,9 @@ static void explain(const json_t *before, const json_t *after) {
     log_say("Not all is done. Tasks: %s.", tally);
     VALUE_EACH (sentence, value_get(before, "stuck"))
         log_say("%s", json_string_value(sentence));
+    if (value_get(after, "budget_spent") &&
+        !value_is(value_get(before, "paused"), "cause", "budget"))
+        log_say("%s", value_text(after, "budget_spent"));
 }
 
 // Ctrl-C now cuts the farewell short.

@@ -27,11 +27,13 @@ const Op wire_ops[N_OPS] = {
                         "the caller's lease and turn, and brings a lost member back."},
     [OP_TEAM_STATUS] = {.name = "team.status",
                         .roles = ROLES_ALL,
-                        .result = "{team: <team>, quiet, paused: {cause, reason} or null, tasks: "
+                        .result = "{team: <team>, quiet, paused: {cause, reason} or null, "
+                                  "budget_spent: sentence or null, tasks: "
                                   "{pending, in_progress, completed, failed, cancelled, ready}, "
                                   "teammates: {starting, working, idle, shutdown, lost}, lead, "
                                   "stuck: [sentence], seq}",
-                        .doc = "The team at a glance. cause is budget, user or failures. lead is "
+                        .doc = "The team at a glance. cause is budget, user or failures; the "
+                               "budget may be spent whatever the cause. lead is "
                                "whether one is live. stuck says, when the team is quiet, why open "
                                "work cannot run. seq is the latest event."},
     [OP_TEAM_WAIT] = {.name = "team.wait",

@@ -200,3 +200,15 @@ def test_too_small_a_context_is_refused_before_anything_changes(team, command):
     assert "too small" in team.refused(*command, "--context-tokens", "500", "--max-budget-tokens", "3000", "--fresh")
 
     assert team.json("budget") == before and team.tasks()[1]["status"] == "pending"
+
+
+def test_a_spent_budget_outranks_the_users_pause(team):
+    team.model.scripts = {"*": spender}
+    team.add("Endless")
+    team.muster("run", "--max-budget-tokens", "3000", expect=4)
+    team.muster("pause")
+
+    process = team.start("muster", "run")
+
+    team.finish(process, expect=4)
+    assert "budget is spent" in process.err.read_text()
