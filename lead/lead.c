@@ -44,13 +44,24 @@ static bool tell_if_any(Agent *agent, const char *tag, char *text, GError **erro
     return !tagged || agent_tell(agent, tagged, error);
 }
 
+// Keeps what it has yet to be told, for a lead that continues this conversation.
+static bool save_memo(Lead *lead, GError **error) {
+    Agent *agent = &lead->agent;
+    g_autofree char *background = subagents_list_owed(lead->subagents);
+    g_autoptr(json_t) memo =
+        json_pack("{ss? sI ss*}", "team", value_text(agent->member->team, "id"), "results_after",
+                  lead->results_after, "background", background);
+    return !agent->history || history_set_memo(agent->history, memo, error);
+}
+
 static bool before_turn(Agent *agent, GCancellable *cancel, GError **error) {
     Lead *lead = (Lead *)agent;
     if (lead->shift->landed)
         shift_take_landed(lead->shift, cancel);
     return tell_if_any(agent, "notice", g_steal_pointer(&lead->preface), error) &&
            tell_if_any(agent, "notice", sync_take_notice(lead->shift->sync), error) &&
-           tell_if_any(agent, "background", subagents_take_news(lead->subagents), error);
+           tell_if_any(agent, "background", subagents_take_news(lead->subagents), error) &&
+           save_memo(lead, error);
 }
 
 static bool before_tool(Agent *agent, const Tool *tool, const json_t *args, GCancellable *cancel,
@@ -59,7 +70,8 @@ static bool before_tool(Agent *agent, const Tool *tool, const json_t *args, GCan
     g_autofree char *headline = tool_headline(tool->name, args);
     if (lead->on_tool)
         lead->on_tool(headline, lead->data);
-    return !tool->hands_out || sync_hand_out(lead->shift->sync, cancel, error);
+    return save_memo(lead, error) &&
+           (!tool->hands_out || sync_hand_out(lead->shift->sync, cancel, error));
 }
 
 // Whoever holds the lock knows that any other lead of this state folder is dead, and need not wait
@@ -97,6 +109,27 @@ static bool open_history(Agent *agent, bool resume, GCancellable *cancel, GError
     return agent->history && compact_check_room(agent, error);
 }
 
+// What the earlier lead of this conversation was never told.
+static char *describe_missed(Lead *lead, GCancellable *cancel, GError **error) {
+    Agent *agent = &lead->agent;
+    const json_t *memo = history_memo(agent->history);
+    bool same_team = value_is(memo, "team", value_text(agent->member->team, "id"));
+    json_t *args = json_pack("{sI}", "after",
+                             same_team ? value_int(memo, "results_after") : lead->results_after);
+    g_autoptr(json_t) events =
+        link_collect(lead->link, OP_EVENTS_READ, args, "events", "seq", cancel, error);
+    g_autoptr(json_t) completed = json_array();
+    VALUE_EACH (event, events)
+        if (value_is(event, "type", "task.completed"))
+            json_array_append(completed, value_get(event, "task"));
+    g_autofree char *results = events ? briefing_results(agent, completed, cancel, error) : NULL;
+    if (!results || !value_text(memo, "background"))
+        return g_steal_pointer(&results);
+    return g_strdup_printf("%sThese were lost in the interruption, and no answer will come. Start "
+                           "again those that you still need:\n%s",
+                           results, value_text(memo, "background"));
+}
+
 // The broker, not the history, says how things stand now.
 static bool take_over(Lead *lead, GError **error) {
     bool resume = lead->resumed;
@@ -104,6 +137,7 @@ static bool take_over(Lead *lead, GError **error) {
     GCancellable *cancel = lead->shift->life;
     g_autoptr(json_t) status = link_call(lead->link, OP_TEAM_STATUS, NULL, cancel, error);
     json_int_t open = team_open_tasks(status);
+    lead->results_after = value_int(status, "seq");
     if (!status || (!open && !resume))
         return status != NULL;
     if (open)
@@ -112,14 +146,15 @@ static bool take_over(Lead *lead, GError **error) {
 
     g_autofree char *identity = briefing_identity(agent, cancel, error);
     g_autofree char *board = identity ? briefing_current_board(agent, cancel, error) : NULL;
-    if (!board)
+    g_autofree char *missed = board ? describe_missed(lead, cancel, error) : NULL;
+    if (!missed)
         return false;
     lead->preface = g_strdup_printf(
-        "%s\n%s%s",
+        "%s\n%s%s%s",
         resume ? "This conversation was interrupted, and goes on."
                : "Tasks are open from earlier. Keep those that serve the user's goal, and do not "
                  "create them again.",
-        identity, board);
+        identity, board, missed);
     agent->handed_out = resume && !value_bool(status, "quiet");
     lead->news |= agent->handed_out;
     return true;
@@ -214,6 +249,7 @@ char *lead_describe_quiet(Lead *lead, const json_t *status, GCancellable *cancel
     g_autofree char *stuck = team_why_stuck(status);
     shift_take_landed(lead->shift, cancel);
     json_array_clear(lead->completed);
+    lead->results_after = value_int(status, "seq");
     lead->agent.handed_out = false;
     return g_strdup_printf(
         "The team is quiet: nothing more will happen unless you act. Tasks: %s.\n"

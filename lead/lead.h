@@ -15,11 +15,12 @@ struct Lead {
     Link *link;
     Shift *shift;
     Subagents *subagents;
-    char *preface;     // to be told before its first turn
-    bool news;         // something may need it
-    bool resumed;      // it goes on with a saved conversation
-    bool led;          // it has handed something out in this shift
-    json_t *completed; // the ids of the tasks whose results it has yet to be told
+    char *preface;            // to be told before its first turn
+    bool news;                // something may need it
+    bool resumed;             // it goes on with a saved conversation
+    bool led;                 // it has handed something out in this shift
+    json_t *completed;        // the ids of the tasks whose results it has yet to be told
+    json_int_t results_after; // it has been told the results up to this event
     Fd lock;
 
     // For the front end. Each may be NULL.

@@ -1,6 +1,7 @@
 #include "lead/subagents.h"
 
 #include "base/child.h"
+#include "base/secrets.h"
 #include "base/text.h"
 #include "lead/launch/launch.h"
 
@@ -226,6 +227,18 @@ char *subagents_check(Subagents *all, const char *id, GError **error) {
             append_job(out, job, id || !job->reported);
     }
     return g_string_free(out, FALSE);
+}
+
+char *subagents_list_owed(const Subagents *all) {
+    GString *out = g_string_new(NULL);
+    for (guint i = 0; i < all->in_background; i++) {
+        const Job *job = all->jobs->pdata[i];
+        g_autofree char *masked = secrets_mask(job->prompt);
+        g_autofree char *start = text_line(masked, 60);
+        if (!job->reported)
+            g_string_append_printf(out, "Background task %s (%s)\n", job->id, start);
+    }
+    return g_string_free(out, out->len == 0);
 }
 
 static bool is_news(const Job *job) { return job->answer && !job->reported; }

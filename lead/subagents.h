@@ -22,6 +22,9 @@ bool subagents_are_running(const Subagents *all);
 // How a background job stands, with its answer; or with NULL, how all do.
 char *subagents_check(Subagents *all, const char *id, GError **error);
 
+// A line for each background job whose answer the lead has not had, or NULL.
+char *subagents_list_owed(const Subagents *all);
+
 // The answers of the background jobs that the lead has not had yet, or NULL.
 bool subagents_have_news(const Subagents *all);
 char *subagents_take_news(Subagents *all);

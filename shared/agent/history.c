@@ -14,7 +14,7 @@ struct History {
     Conversation *conversation;
     json_t *open_calls; // ids that have no result yet
     json_t *unread;     // the texts since the last reply
-    json_t *mail;
+    json_t *mail, *memo;
     char *summary; // of the last compaction
     bool has_replies, is_answered;
 
@@ -91,6 +91,10 @@ static void apply(History *history, const json_t *entry, bool plain) {
     }
     if (value_get(entry, "mail"))
         json_object_update(history->mail, value_get(entry, "mail"));
+    if (json_is_object(value_get(entry, "memo"))) {
+        json_decref(history->memo);
+        history->memo = json_incref(value_get(entry, "memo"));
+    }
 }
 
 static bool replay(History *history, GError **error) {
@@ -156,6 +160,7 @@ void history_free(History *history) {
     json_decref(history->open_calls);
     json_decref(history->unread);
     json_decref(history->mail);
+    json_decref(history->memo);
     g_free(history->summary);
     g_free(history);
 }
@@ -206,6 +211,13 @@ json_int_t history_mail_through(const History *history, const char *team_id) {
     return value_is(history->mail, "team", team_id) ? value_int(history->mail, "through") : 0;
 }
 
+bool history_set_memo(History *history, json_t *memo, GError **error) {
+    return json_equal(memo, history->memo) ||
+           add(history, json_pack("{ss sO}", "kind", "memo", "memo", memo), false, error);
+}
+
+const json_t *history_memo(const History *history) { return history->memo; }
+
 // A reply with calls is synced before they run, so that no crash can make them run twice.
 bool history_add_reply(History *history, const Reply *reply, GError **error) {
     bool has_calls = json_array_size(value_get(reply->message, "calls")) > 0;
@@ -235,8 +247,9 @@ bool history_drop_thinking(History *history, GError **error) {
 
 // Takes unread.
 static bool replace_all(History *history, const char *summary, json_t *unread, GError **error) {
-    json_t *entry = json_pack("{ss so so so}", "kind", "compaction", "text", safe_text(summary),
-                              "unread", unread, "mail", json_copy(history->mail));
+    json_t *entry =
+        json_pack("{ss so so so sO*}", "kind", "compaction", "text", safe_text(summary), "unread",
+                  unread, "mail", json_copy(history->mail), "memo", history->memo);
     return add(history, entry, true, error);
 }
 

@@ -2,8 +2,9 @@
 // reaches a state that a model API would refuse.
 //
 // Entries, by kind: text {text, mail?}, reply {message}, result {id, text, failed}, plain (the
-// replies so far are sent without their thinking), compaction {text, unread, mail} (it replaces
-// all before it). mail is {team, through}: the last message that has been taken in.
+// replies so far are sent without their thinking), memo {memo}, compaction {text, unread, mail,
+// memo?} (it replaces all before it). mail is {team, through}: the last message that has been taken
+// in.
 #pragma once
 
 #include "model/model.h"
@@ -40,6 +41,11 @@ bool history_add_result(History *history, const char *call_id, const char *text,
 bool history_add_mail(History *history, const char *text, const char *team_id, json_int_t through,
                       GError **error);
 json_int_t history_mail_through(const History *history, const char *team_id);
+
+// An object for whoever goes on with this history. The model never sees it, and compaction keeps
+// it.
+bool history_set_memo(History *history, json_t *memo, GError **error);
+const json_t *history_memo(const History *history); // or NULL
 
 bool history_drop_thinking(History *history, GError **error);
 

@@ -123,3 +123,19 @@ def test_ids_may_be_numbers_and_an_empty_prompt_calls_no_model(team):
 
     assert "[2] completed" in graph.text and "Background task 1" in checked.text
     assert empty.failed and "empty" in empty.text and len(team.model.turns_of("subagent")) == 3
+
+
+def test_a_continued_lead_is_told_once_what_it_has_missed(team):
+    team.model.scripts = {"subagent": lambda turn: (yield use("bash", command="sleep 600"))}
+    alice, lead = team.working("alice"), team.lead()
+    lead.calls("background_task", prompt="long-search")
+    lead.does(use("compact"))
+    lead.process.kill()
+    lead.process.wait()
+    alice.replies(use("complete_task", task_id=1, result="the-finding"))
+    team.wait_for(1, "completed")
+
+    for first in (True, False):
+        team.lead_calls(flags=["-c"])
+        told = team.model.turns_of("lead")[-1].new
+        assert ("Result of #1: the-finding" in told) == ("Background task 1 (long-search)" in told) == first
