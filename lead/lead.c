@@ -60,7 +60,8 @@ static bool before_turn(Agent *agent, GCancellable *cancel, GError **error) {
         shift_take_landed(lead->shift, cancel);
     return tell_if_any(agent, "notice", g_steal_pointer(&lead->preface), error) &&
            tell_if_any(agent, "notice", sync_take_notice(lead->shift->sync), error) &&
-           tell_if_any(agent, "background", subagents_take_news(lead->subagents), error) &&
+           (lead->planning ||
+            tell_if_any(agent, "background", subagents_take_news(lead->subagents), error)) &&
            save_memo(lead, error);
 }
 

@@ -18,6 +18,7 @@ struct Lead {
     char *preface;            // to be told before its first turn
     bool news;                // something may need it
     bool resumed;             // it goes on with a saved conversation
+    bool planning;            // it drafts a plan or awaits the user's verdict, and its news keeps
     bool led;                 // it has handed something out in this shift
     json_t *completed;        // the ids of the tasks whose results it has yet to be told
     json_int_t results_after; // it has been told the results up to this event

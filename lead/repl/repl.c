@@ -94,7 +94,7 @@ static bool wait_for_keys(void *data, GError **error) {
     guint watch = g_unix_fd_add(STDIN_FILENO, G_IO_IN | G_IO_HUP | G_IO_ERR, on_typed, repl);
     bool waiting = true;
     while (waiting && !repl->typed) {
-        if (lead->news && lead->agent.turns_left > 0 && !repl->planning)
+        if (lead->news && lead->agent.turns_left > 0 && !lead->planning)
             wake_lead(repl);
         else
             waiting = shift_wait(lead->shift, repl->cancel, error);
@@ -104,17 +104,17 @@ static bool wait_for_keys(void *data, GError **error) {
     return waiting;
 }
 
-static bool is_farewell(const char *text) {
+bool repl_is_farewell(const char *text) {
     return g_strv_contains((const char *[]){"q", "exit", "quit", "/exit", "/quit", NULL}, text);
 }
 
 // A line such as "/usr/bin is missing" is for the lead.
-static bool is_command(const char *text) {
+bool repl_is_command(const char *text) {
     return text[0] == '/' && !memchr(text + 1, '/', strcspn(text + 1, " \n"));
 }
 
 static bool obey(Repl *repl, const char *text, GError **error) {
-    if (is_command(text))
+    if (repl_is_command(text))
         return repl_command(repl, text, error);
     return !*text ||
            (lead_hear(repl->lead, text, error) && lead_work(repl->lead, repl->cancel, error));
@@ -124,11 +124,13 @@ static bool converse(Repl *repl, GError **error) {
     while (!g_cancellable_set_error_if_cancelled(repl->lead->shift->life, error)) {
         g_autoptr(GError) problem = NULL;
         g_autofree char *text = line_read(repl->line, PROMPT, &problem);
-        if (text ? is_farewell(g_strstrip(text)) : !problem)
+        if (text ? repl_is_farewell(g_strstrip(text)) : !problem)
             return true;
         if (text)
             obey(repl, text, &problem);
         report(repl, text ? problem : NULL); // at the prompt, Ctrl-C only drops the line
+        if (repl->leaving)
+            return true;
     }
     return false;
 }

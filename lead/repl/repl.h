@@ -15,9 +15,12 @@ typedef struct {
     GCancellable *cancel; // what is being done now; Ctrl-C ends it
     bool typed;           // stdin can be read
     bool mid_line;        // the lead's answer has not ended its line
-    bool planning;        // the lead waits for the user's verdict, and is not woken
+    bool leaving;         // the user has said so
     json_t *mail;         // to the user and the lead, as events; the latest only
 } Repl;
+
+bool repl_is_farewell(const char *text);
+bool repl_is_command(const char *text);
 
 // Runs a line that starts with "/".
 bool repl_command(Repl *repl, const char *text, GError **error);

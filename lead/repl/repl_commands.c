@@ -75,26 +75,44 @@ static bool is_one_of(const char *text, const char *const *words) {
     return g_strv_contains(words, lower);
 }
 
-// Returns what the user says of the draft; Ctrl-C and Ctrl-D say no.
-static char *draft(Repl *repl, const char *request, GError **error) {
-    if (!lead_hear(repl->lead, request, error) ||
-        !agent_answer_in_prose(&repl->lead->agent, repl->cancel, error))
-        return NULL;
-    repl_end_line(repl);
-    print_text("Carry it out? Answer y or n, or say what to change.");
-    repl->planning = true;
-    char *verdict = g_strdup("");
-    while (verdict && !*g_strstrip(verdict)) {
-        g_free(verdict);
-        g_autoptr(GError) interruption = NULL;
-        verdict = line_read(repl->line, "plan> ", &interruption);
+// Returns what the user says of the draft, running any commands meanwhile. Ctrl-C and Ctrl-D say
+// no.
+static char *read_verdict(Repl *repl) {
+    for (;;) {
+        g_autoptr(GError) problem = NULL;
+        g_autofree char *text = line_read(repl->line, "plan> ", &problem);
+        if (!text || is_one_of(g_strstrip(text), (const char *[]){"n", "no", "q", NULL}))
+            return g_strdup("n");
+        repl->leaving = repl_is_farewell(text);
+        if (repl->leaving)
+            return g_strdup("n");
+        if (*text && !repl_is_command(text))
+            return g_steal_pointer(&text);
+        if (*text && !repl_command(repl, text, &problem))
+            print_text(problem->message);
     }
-    repl->planning = false;
-    return verdict ? verdict : g_strdup("n");
+}
+
+static char *draft(Repl *repl, const char *request, GError **error) {
+    Lead *lead = repl->lead;
+    char *verdict = NULL;
+    lead->planning = true;
+    if (lead_hear(lead, request, error) &&
+        agent_answer_in_prose(&lead->agent, repl->cancel, error)) {
+        repl_end_line(repl);
+        print_text("Carry it out? Answer y or n, or say what to change.");
+        verdict = read_verdict(repl);
+    }
+    lead->planning = false;
+    return verdict;
 }
 
 static char *plan(Repl *repl, const char *goal, GError **error) {
     Lead *lead = repl->lead;
+    if (lead->planning) {
+        error_set(error, ERR_USAGE, "Answer this plan first: y, n, or what to change.");
+        return NULL;
+    }
     g_autoptr(GString) request = g_string_new(NULL);
     g_string_printf(request,
                     "Draft a short, numbered plan for the goal below: the tasks, their order and "
@@ -109,7 +127,7 @@ static char *plan(Repl *repl, const char *goal, GError **error) {
                         lead_work(lead, repl->cancel, error);
             return done ? g_strdup("") : NULL;
         }
-        if (is_one_of(verdict, (const char *[]){"n", "no", "q", NULL}))
+        if (g_str_equal(verdict, "n"))
             return lead_hear(lead, "I drop that plan. Do none of it.", error) ? g_strdup("Dropped.")
                                                                               : NULL;
         g_string_printf(request, "Amend the plan, and give all of it again: %s", verdict);

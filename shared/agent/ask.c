@@ -94,7 +94,7 @@ static bool wait_to_retry(Agent *agent, const Reply *reply, Tries *tries, GCance
 static Reply *try_once(Agent *agent, Conversation *aside, const Ask *ask, GCancellable *cancel,
                        GError **error) {
     if (!admit(agent, cancel, error) ||
-        (!aside && !agent->is_subagent && !inbox_take(agent, NULL, cancel, error)))
+        (!ask->no_tools && !agent->is_subagent && !inbox_take(agent, NULL, cancel, error)))
         return NULL;
     if (!aside && history_is_answered(agent->history))
         return g_new0(Reply, 1);

@@ -263,3 +263,26 @@ def test_mail_that_is_withdrawn_after_it_woke_the_lead_costs_no_call(team, lead)
 
     lead.is_told("Still there?")
     assert not team.model.faults
+
+
+def test_mail_that_arrives_during_a_plan_waits_for_a_turn_with_tools(team, lead):
+    alice, terminal = team.working("alice"), open_repl(team)
+    terminal.enter("/plan port it")
+    terminal.wait_for("Carry it out?")
+    alice.calls("plan_approval", plan="plan-of-alice")
+    terminal.enter("keep the tests")
+    until(lambda: terminal.screen(history=True).count("Carry it out?") == 2, "the second draft")
+
+    terminal.enter("n")
+
+    assert "plan-of-alice" in lead.asks().new
+
+
+def test_commands_and_exit_are_no_amendments_to_a_plan(team):
+    terminal = open_repl(team)
+    for line, answer in [("/plan port it", "Carry it out?"), ("/tasks", "Task Board:"), ("/taks", "Try /tasks"),
+                         ("/plan another", "Answer this plan first"), ("exit", "Dropped.")]:
+        terminal.enter(line)
+        terminal.wait_for(answer)
+
+    assert terminal.exit_code() == 0 and len(team.model.turns) == 1
