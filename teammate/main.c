@@ -12,6 +12,8 @@ static const Usage usage = {
     .summary = "Join a team, and work on its tasks until shut down or idle for too long.",
     .options = (const Option[]){{"prompt", OPT_TEXT, "TEXT", "Start by working on TEXT"},
                                 {"detach", OPT_FLAG, NULL, "Go into the background once joined"},
+                                {"unattended", OPT_FLAG, NULL,
+                                 "With no lead running, skip a plan that is not required"},
                                 {}},
     .settings = SETTINGS_AGENT | SETTINGS_CHECKS | SETTINGS_MEMBER,
 };
@@ -71,6 +73,7 @@ static bool run(const json_t *options, GError **error) {
                                            .tool_lists = tool_lists,
                                            .needs_plan = settings()->require_plan},
                                  .life = life,
+                                 .unattended = value_bool(options, "unattended"),
                                  .mail_for_command = json_array()};
     if (!choose_worker(&teammate.agent, error) || !(link = link_open(life, error)) ||
         !check_setup(&teammate, link, error) || !join(&teammate, link, prompt != NULL, error))

@@ -38,6 +38,16 @@ char *teammate_take_claim(Teammate *teammate, json_t *claim, GCancellable *cance
     return g_strconcat(task, *note ? "\n" : "", note, NULL);
 }
 
+bool teammate_lacks_reviewer(Teammate *teammate, GCancellable *cancel) {
+    Agent *agent = &teammate->agent;
+    const json_t *team = agent->member->claim ? agent->member->claim : agent->member->team;
+    if (agent->needs_plan || value_is(value_get(team, "settings"), "plan_approver", "human"))
+        return false;
+    g_autoptr(json_t) lead =
+        tool_ask_broker(agent, OP_MEMBER_WAIT, json_pack("{ss}", "name", "lead"), cancel, NULL);
+    return !member_row_is_live(lead);
+}
+
 static void forget_claim(Teammate *teammate) {
     shell_end_background(desk_workspace(teammate->desk));
     g_clear_pointer(&teammate->agent.member->claim, json_decref);

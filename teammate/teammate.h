@@ -12,6 +12,7 @@ typedef struct {
     json_t *next_claim;       // that came with the last completion
     const char *leaving;      // why, once that is decided
     GError *ended;            // why the session has ended
+    bool unattended;          // no user is expected to answer a plan in the lead's place
     bool reminded;            // of the task that it holds
     bool desk_due;            // the desk is to be readied for that task during the next model call
     bool strayed;             // it has used a tool since its last task, and may have changed files
@@ -26,6 +27,9 @@ char *teammate_ready_desk(Teammate *teammate, GCancellable *cancel, GError **err
 // Makes claim the teammate's task and, unless desk_due, readies the desk. Returns the task as its
 // worker is told it.
 char *teammate_take_claim(Teammate *teammate, json_t *claim, GCancellable *cancel, GError **error);
+
+// Whether a plan is not required, and would go to a lead that is not running.
+bool teammate_lacks_reviewer(Teammate *teammate, GCancellable *cancel);
 
 // Lands the work, completes the task, and claims the next unless the teammate is leaving.
 bool teammate_complete(Teammate *teammate, const char *result, GCancellable *cancel,

@@ -66,6 +66,8 @@ static char *shutdown_response(Agent *agent, json_t *args, GCancellable *cancel,
 }
 
 static char *plan_approval(Agent *agent, json_t *args, GCancellable *cancel, GError **error) {
+    if (teammate_of(agent)->unattended && teammate_lacks_reviewer(teammate_of(agent), cancel))
+        return g_strdup("Nobody is there to review a plan, and you need none. Go ahead with it.");
     g_autoptr(json_t) request =
         tool_ask_broker(agent, OP_REQUEST_PLAN, json_incref(args), cancel, error);
     return request

@@ -63,15 +63,6 @@ static bool refresh_history(Teammate *teammate, GError **error) {
     return (history && !history_is_empty(history)) || work_prepare(teammate, error);
 }
 
-// In muster run, say. A plan would wait for its timeout, and that costs the task an attempt.
-static bool lacks_a_reviewer(Agent *agent, const json_t *claim, GCancellable *cancel) {
-    if (agent->needs_plan || value_is(value_get(claim, "settings"), "plan_approver", "human"))
-        return false;
-    g_autoptr(json_t) lead =
-        tool_ask_broker(agent, OP_MEMBER_WAIT, json_pack("{ss}", "name", "lead"), cancel, NULL);
-    return !member_row_is_live(lead);
-}
-
 static bool start_task(Teammate *teammate, json_t *claim, GCancellable *cancel, GError **error) {
     Agent *agent = &teammate->agent;
     // The checkout overlaps the first model call, unless that call depends on it: for the project's
@@ -86,7 +77,7 @@ static bool start_task(Teammate *teammate, json_t *claim, GCancellable *cancel, 
     g_clear_pointer(&agent->answer, g_free);
     g_autofree char *text = g_strdup_printf(
         "<auto-claimed>%s</auto-claimed>%s", task,
-        lacks_a_reviewer(agent, claim, cancel)
+        teammate_lacks_reviewer(teammate, cancel)
             ? "\n<notice>Nobody is there to review a plan, so go ahead without one.</notice>"
             : "");
     return agent_tell(agent, text, error);

@@ -56,7 +56,8 @@ static bool fill(Crew *crew, Place *place, GCancellable *cancel) {
     // The idle clock runs only when nobody works, and then the run ends, unless it waits for a
     // person.
     bool stay = g_str_equal(settings()->plan_approver, "human");
-    const Launch launch = {.role = crew->role, .host = place->host, .stay = stay};
+    const Launch launch = {
+        .role = crew->role, .host = place->host, .unattended = true, .stay = stay};
     g_autoptr(json_t) member = launch_teammate(crew->link, &launch, cancel, &error);
     place->name = g_strdup(value_text(member, "name"));
     if (error && !error_is_cancelled(error)) {

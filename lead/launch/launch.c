@@ -60,6 +60,8 @@ static char **command_line(const Launch *launch, const char *name) {
     add_flag(argv, "--prompt", text_is_blank(launch->prompt) ? NULL : launch->prompt);
     if (launch->require_plan)
         g_strv_builder_add(argv, "--require-plan");
+    if (launch->unattended)
+        g_strv_builder_add(argv, "--unattended");
     return g_strv_builder_end(argv);
 }
 

@@ -8,7 +8,8 @@ typedef struct {
     const char *name;                         // NULL: the broker picks one
     const char *role, *prompt, *host, *model; // each may be NULL
     bool require_plan;
-    bool stay; // no idle timeout, whatever the settings say
+    bool unattended; // with no lead, it skips a plan that is not required
+    bool stay;       // no idle timeout, whatever the settings say
 } Launch;
 
 // Returns the teammate's <member> once it has joined, or the reason why it did not.

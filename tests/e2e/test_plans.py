@@ -2,6 +2,7 @@
 
 import pytest
 
+from puppet import Puppet
 from scripted_model import say, use
 
 
@@ -143,3 +144,25 @@ def test_a_teammate_is_told_when_nobody_would_review_its_plan(team):
     assert "go ahead" not in team.working("bound", "--require-plan").turn.new
     team.lead()
     assert "go ahead" not in team.working("led").turn.new
+
+
+def test_a_plan_that_nobody_asked_for_does_not_end_a_run(team):
+    team.add("Risky")
+    teammate = Puppet(team.model, "teammate-1")
+    run = team.start("muster", "run", "--teammates", "1")
+
+    assert "Go ahead" in teammate.calls("plan_approval", plan="the plan")
+    teammate.does(use("idle"))
+    teammate.replies(use("complete_task", task_id=1))
+
+    team.finish(run)
+    assert "plan" not in [request["kind"] for request in team.json("requests")]
+
+
+def test_a_plan_waits_for_the_user_unless_the_teammate_is_unattended_and_needs_none(team):
+    submit(team.working("by-hand"))
+    submit(team.working("bound", "--unattended", "--require-plan"))
+    team.lead()
+    submit(team.working("led", "--unattended"))
+
+    assert statuses(team) == ["pending"] * 3
