@@ -13,6 +13,12 @@ static bool check_holds(Agent *agent, const json_t *args, GError **error) {
            error_set(error, ERR_INVALID, "Your task is #%lld, not #%lld.", held, named);
 }
 
+// complete_task may have claimed the next task, of which the model knows nothing yet.
+static bool check_not_between_tasks(Agent *agent, GError **error) {
+    return !teammate_of(agent)->next_claim ||
+           error_set(error, ERR_STALE, "Not done: the task that this was for is completed.");
+}
+
 static char *idle(Agent *agent, json_t *args, GCancellable *cancel, GError **error) {
     agent->yielded = true;
     return g_strdup("Resting until there is mail or a task.");
@@ -66,6 +72,8 @@ static char *shutdown_response(Agent *agent, json_t *args, GCancellable *cancel,
 }
 
 static char *plan_approval(Agent *agent, json_t *args, GCancellable *cancel, GError **error) {
+    if (!check_not_between_tasks(agent, error))
+        return NULL;
     if (teammate_of(agent)->unattended && teammate_lacks_reviewer(teammate_of(agent), cancel))
         return g_strdup("Nobody is there to review a plan, and you need none. Go ahead with it.");
     g_autoptr(json_t) request =
@@ -77,6 +85,8 @@ static char *plan_approval(Agent *agent, json_t *args, GCancellable *cancel, GEr
 }
 
 static char *report_progress(Agent *agent, json_t *args, GCancellable *cancel, GError **error) {
+    if (!check_not_between_tasks(agent, NULL))
+        return g_strdup("The task is completed already.");
     return link_do(agent->member->link, OP_MEMBER_REPORT, json_incref(args), cancel, error)
                ? g_strdup("Noted.")
                : NULL;
@@ -90,6 +100,8 @@ static json_t *resource_args(Agent *agent, const json_t *args) {
 }
 
 static char *lock_resource(Agent *agent, json_t *args, GCancellable *cancel, GError **error) {
+    if (!check_not_between_tasks(agent, error))
+        return NULL;
     g_autoptr(json_t) lock =
         tool_ask_broker(agent, OP_LOCK_ACQUIRE, resource_args(agent, args), cancel, error);
     if (value_bool(lock, "granted"))

@@ -166,3 +166,15 @@ def test_a_plan_waits_for_the_user_unless_the_teammate_is_unattended_and_needs_n
     submit(team.working("led", "--unattended"))
 
     assert statuses(team) == ["pending"] * 3
+
+
+def test_calls_that_follow_a_completion_do_not_apply_to_the_next_task(team):
+    alice = team.working("alice")
+    team.add("next")
+
+    turn = alice.does([use("complete_task", task_id=1), use("report_progress", progress=100),
+                       use("plan_approval", plan="tidy up"), use("lock_resource", resource="a")])
+
+    assert turn.claimed == 2 and [result.failed for result in turn.results] == [False, False, True, True]
+    assert team.members()["alice"]["progress"] is None and statuses(team) == []
+    team.working("bob").calls("lock_resource", resource="a")
