@@ -89,13 +89,12 @@ static bool copy_in(const Furnishing *work, const char *path, GCancellable *canc
                        error);
 }
 
-static bool copy_included(Furnishing *work, GCancellable *cancel, GError **error) {
-    g_autofree char *list = g_build_filename(work->project->path, ".worktreeinclude", NULL);
-    if (!g_file_test(list, G_FILE_TEST_IS_REGULAR))
+// Copies the user's files that git lists for args, so that they never land.
+static bool copy_listed(Furnishing *work, const char *const *args, GCancellable *cancel,
+                        GError **error) {
+    g_autoptr(GPtrArray) included = git_list(&work->project->users, args, cancel, error);
+    if (included && included->len == 0)
         return true;
-    g_autoptr(GPtrArray) included = git_list(
-        &work->project->users,
-        ARGV("ls-files", "-z", "--others", "--ignored", "--exclude-from", list), cancel, error);
     g_autoptr(GPtrArray) tracked =
         included ? git_list(&work->clone->git, ARGV("ls-files", "-z"), cancel, error) : NULL;
     if (!tracked)
@@ -108,11 +107,26 @@ static bool copy_included(Furnishing *work, GCancellable *cancel, GError **error
             continue;
         exclude_path(work->excludes, path);
         if (!copy_in(work, path, cancel, error)) {
-            g_prefix_error(error, "Cannot copy %s, which .worktreeinclude lists: ", path);
+            g_prefix_error(error, "Cannot copy %s into a clone: ", path);
             return false;
         }
     }
     return true;
+}
+
+static bool copy_instructions(Furnishing *work, GCancellable *cancel, GError **error) {
+    return copy_listed(work,
+                       ARGV("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--",
+                            "AGENTS.md", "CLAUDE.md"),
+                       cancel, error);
+}
+
+static bool copy_included(Furnishing *work, GCancellable *cancel, GError **error) {
+    g_autofree char *list = g_build_filename(work->project->path, ".worktreeinclude", NULL);
+    return !g_file_test(list, G_FILE_TEST_IS_REGULAR) ||
+           copy_listed(work,
+                       ARGV("ls-files", "-z", "--others", "--ignored", "--exclude-from", list),
+                       cancel, error);
 }
 
 static bool take_from_project(Furnishing *work, bool borrow, GCancellable *cancel, GError **error) {
@@ -121,7 +135,7 @@ static bool take_from_project(Furnishing *work, bool borrow, GCancellable *cance
         return false;
     g_string_append(work->excludes, rules);
     return (!borrow || borrow_dependencies(work, cancel, error)) &&
-           copy_included(work, cancel, error);
+           copy_instructions(work, cancel, error) && copy_included(work, cancel, error);
 }
 
 static bool set_excludes(const Furnishing *work, GError **error) {

@@ -1,5 +1,5 @@
 // teammate/furnish.h: giving a clone what git does not carry: the user's dependency folders and
-// ignore rules, the files of .worktreeinclude, and what --setup makes.
+// ignore rules, ignored instructions, the files of .worktreeinclude, and what --setup makes.
 #pragma once
 
 #include "teammate/checks.h"

@@ -487,3 +487,17 @@ def test_no_change_to_the_config_lands(team, command):
     team.muster("pull")
     assert "only the user may change" in notes(team, task)
     assert read(team, ".muster/config") == "model = mine\n" and not (team.project / ".muster").is_symlink()
+
+
+def test_ignored_instructions_reach_a_clone_and_never_land(team):
+    configure(team, {".gitignore": "CLAUDE.md\n"})
+    write(team, {"CLAUDE.md": "use-tabs"})
+    alice = team.working("alice")
+    assert "use-tabs" in alice.turn.system
+
+    alice.runs("echo other > .gitignore")
+    alice.replies(use("complete_task", task_id=1))
+
+    team.wait_for(1, "completed")
+    team.muster("pull")
+    assert team_files(team) == {".gitignore"}
