@@ -1,5 +1,6 @@
 #include "agent/briefing.h"
 
+#include "base/settings.h"
 #include "base/text.h"
 
 enum { SMALLEST_SHARE = 200, BYTES_PER_ROW = 80 };
@@ -138,7 +139,7 @@ char *briefing_identity(Agent *agent, GCancellable *cancel, GError **error) {
     g_autoptr(json_t) roster = self ? link_call(link, OP_MEMBER_LIST, NULL, cancel, error) : NULL;
     if (!roster)
         return NULL;
-    g_autofree char *folder = g_filename_display_basename(workspace_path(agent->workspace));
+    g_autofree char *folder = g_filename_display_basename(settings()->project);
     GString *out = g_string_new(NULL);
     g_string_printf(out,
                     "<identity>You are '%s', role: %s, team: %s. What follows is current, and "

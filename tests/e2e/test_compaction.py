@@ -132,3 +132,10 @@ def test_a_context_too_small_is_refused_before_any_call(team):
     assert "--context-tokens" in team.refused("-p", "Go", "--context-tokens", "1000")
     assert "--context-tokens" in team.refused("run", "--context-tokens", "1000")
     assert not team.model.turns and team.tasks()[1]["attempts"] == 0
+
+
+def test_a_team_with_no_lead_is_named_after_the_project_and_not_the_clone(team):
+    team.commit({"a.txt": "a\n"})
+    alice = team.working("alice", "--sandbox", "off", "--context-tokens", "20000")
+
+    assert "team: project." in fill_until_compacted(alice).text
