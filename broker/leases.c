@@ -136,7 +136,11 @@ static void sweep_silent(Broker *broker) {
     g_array_sort(silent, compare_ids);
     for (guint i = 0; i < silent->len; i++) {
         g_autoptr(Member) member = member_by_id(broker, g_array_index(silent, int64_t, i));
-        if (member_is_live(member) && member->joined)
+        if (!member_is_live(member) || !member->joined)
+            continue;
+        if (store_int(broker->store, "SELECT stop_by FROM members WHERE id = ?", member->id))
+            roster_dismiss(broker, member, "It fell silent during a forced shutdown.", false);
+        else
             leases_lose(broker, member, "Nothing was heard from it for a whole lease.");
     }
 }

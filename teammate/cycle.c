@@ -1,5 +1,6 @@
 #include "teammate/cycle.h"
 
+#include "agent/presence.h"
 #include "base/detach.h"
 #include "base/log.h"
 #include "base/settings.h"
@@ -163,6 +164,7 @@ static void leave(Teammate *teammate, const GError *failure) {
 
 bool cycle_run(Teammate *teammate, const char *prompt, GError **error) {
     Member *member = teammate->agent.member;
+    presence_mark(member->name);
     member->on_mail = on_mail;
     member->data = teammate;
     link_on_end(member->link, on_session_end, teammate);

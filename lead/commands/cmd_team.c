@@ -1,4 +1,5 @@
 // The team, with no model: who is in it, mail, starting and stopping.
+#include "agent/presence.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "lead/code/sync.h"
@@ -6,6 +7,8 @@
 #include "lead/launch/launch.h"
 #include "lead/show/show.h"
 #include "lead/team.h"
+
+#define LONGEST_DEATH SECONDS(5)
 
 static bool run_team(Invocation *invocation, GError **error) {
     g_autoptr(json_t) roster = command_call(invocation, OP_MEMBER_LIST, NULL, error);
@@ -63,12 +66,31 @@ static json_t *names_to_stop(Invocation *invocation, GError **error) {
     return names;
 }
 
+// A frozen process outlives its session.
+static bool kill_if_lingering(Invocation *invocation, const char *name, GError **error) {
+    g_autoptr(json_t) member =
+        command_call(invocation, OP_MEMBER_WAIT, json_pack("{ss}", "name", name), error);
+    if (!value_is(member, "status", "shutdown") || !presence_kill(member))
+        return member != NULL;
+    log_say("%s did not exit, and is killed.", name);
+    return loop_wait_for_exit((pid_t)value_int(member, "pid"), LONGEST_DEATH, invocation->cancel,
+                              error);
+}
+
+// The broker ends the session of a teammate that does not answer a forced shutdown.
+static bool takes_effect(const json_t *request) {
+    return value_is(request, "status", "approved") ||
+           (value_bool(request, "force") && value_is(request, "status", "timeout"));
+}
+
 // Returns the settled request, once a teammate that has agreed is gone.
 static json_t *await_shutdown(Invocation *invocation, const json_t *request, GError **error) {
     json_t *args = json_pack("{sO sb}", "request_id", value_get(request, "id"), "wait", true);
     g_autoptr(json_t) settled = command_call(invocation, OP_REQUEST_GET, args, error);
-    if (value_is(settled, "status", "approved") &&
-        !team_await_gone(invocation->link, value_text(request, "to"), invocation->cancel, error))
+    const char *name = value_text(request, "to");
+    if (takes_effect(settled) &&
+        (!team_await_gone(invocation->link, name, invocation->cancel, error) ||
+         (value_bool(settled, "force") && !kill_if_lingering(invocation, name, error))))
         return NULL;
     return g_steal_pointer(&settled);
 }
@@ -76,7 +98,7 @@ static json_t *await_shutdown(Invocation *invocation, const json_t *request, GEr
 // A request is cancelled if its teammate has left meanwhile.
 static void note_outcome(Invocation *invocation, const json_t *request, GString *stopped) {
     const char *name = value_text(request, "to");
-    if (value_is(request, "status", "approved") || value_is(request, "status", "cancelled")) {
+    if (takes_effect(request) || value_is(request, "status", "cancelled")) {
         g_string_append_printf(stopped, "%s has stopped.\n", name);
         return;
     }

@@ -189,3 +189,26 @@ def test_stop_returns_only_once_the_process_is_gone(team):
     lingering.kill()
 
     assert team.finish(stop) == "alice has stopped.\n"
+
+
+@pytest.mark.parametrize("how, lease, timeout", [(signal.SIGKILL, 2, 600), (signal.SIGSTOP, 600, 1)],
+                         ids=["dead", "frozen"])
+def test_force_stops_a_teammate_that_cannot_answer(team, how, lease, timeout):
+    team.broker("--lease", lease, "--shutdown-timeout", timeout)
+    alice = team.working("alice")
+    alice.process.send_signal(how)
+
+    assert team.muster("stop", "alice", "--force") == "alice has stopped.\n"
+
+    assert alice.process.poll() == -signal.SIGKILL
+    assert team.members()["alice"]["status"] == "shutdown" and team.tasks()[1]["status"] == "pending"
+
+
+def test_force_spares_another_process_that_has_the_teammates_pid(team):
+    team.broker("--lease", "600", "--shutdown-timeout", "0.2")
+    bob = team.working("bob")
+    team.client().join("alice", host=socket.gethostname(), pid=bob.process.pid)
+
+    team.muster("stop", "alice", "--force")
+
+    bob.calls("list_team_tasks")
