@@ -96,11 +96,25 @@ void mail_forgive_chatter(Broker *broker) {
     store_run(broker->store, "DELETE FROM chatter WHERE messages > 0");
 }
 
+void mail_forgive_chatter_of(Broker *broker, const char *name) {
+    store_run(broker->store,
+              "DELETE FROM chatter WHERE instr(' ' || sender || ' ', ' ' || ? || ' ')", name);
+}
+
+// The row that a member's message counts in. The lead has a whole team to brief, so it has one for
+// each reader. Mail to the user wakes no agent, and has none.
+static char *chatter_row(const Call *call) {
+    const char *to = arg_text(call, "to");
+    if (!call->member || g_strcmp0(to, NAME_USER) == 0)
+        return NULL;
+    return g_strjoin(" ", call->member->name, member_is_lead(call->member) ? to : NULL, NULL);
+}
+
 static int64_t chatter_of(Broker *broker, const Call *call) {
-    if (!call->member || arg_bool(call, "worked"))
+    g_autofree char *row = chatter_row(call);
+    if (!row || arg_bool(call, "worked"))
         return 0;
-    return store_int(broker->store, "SELECT messages FROM chatter WHERE sender = ?",
-                     call->member->name);
+    return store_int(broker->store, "SELECT messages FROM chatter WHERE sender = ?", row);
 }
 
 static bool check_sender(Broker *broker, const Call *call, GError **error) {
@@ -116,11 +130,14 @@ static bool check_sender(Broker *broker, const Call *call, GError **error) {
 }
 
 static void count_chatter(Broker *broker, const Call *call) {
-    if (call->member)
-        store_run(broker->store, "REPLACE INTO chatter VALUES (?, ?)", call->member->name,
-                  chatter_of(broker, call) + 1);
-    else
+    if (!call->member)
         mail_forgive_chatter(broker);
+    else if (arg_bool(call, "worked"))
+        mail_forgive_chatter_of(broker, call->member->name);
+    g_autofree char *row = chatter_row(call);
+    if (row)
+        store_run(broker->store, "REPLACE INTO chatter VALUES (?, ?)", row,
+                  chatter_of(broker, call) + 1);
 }
 
 json_t *on_mail_send(Broker *broker, Call *call, GError **error) {

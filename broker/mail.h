@@ -24,5 +24,6 @@ void mail_return_unread(Broker *broker, const char *name);
 
 // Something has really happened, so every agent may send its full number of messages again.
 void mail_forgive_chatter(Broker *broker);
+void mail_forgive_chatter_of(Broker *broker, const char *name); // and the lead's to it
 
 Handler on_mail_send, on_mail_broadcast, on_mail_read, on_mail_ack;

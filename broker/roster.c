@@ -84,7 +84,7 @@ void roster_dismiss(Broker *broker, Member *member, const char *reason, bool fai
 
 static void forget(Broker *broker, const Member *member) {
     store_run(broker->store, "DELETE FROM members WHERE id = ?", member->id);
-    store_run(broker->store, "DELETE FROM chatter WHERE sender = ?", member->name);
+    mail_forgive_chatter_of(broker, member->name);
     wind_up(broker, member);
 }
 

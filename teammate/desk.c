@@ -19,6 +19,7 @@ struct Desk {
     Clone *clone;     // NULL in a shared folder
     Workspace *workspace;
     char *setup; // that the workspace was furnished with
+    Oid seen;    // the files, as of desk_has_changed
     int starts;
     bool head_fails;
     bool left_task; // until the next claim, changes may be more work on a task that is not ours
@@ -237,6 +238,15 @@ char *desk_begin(Desk *desk, const json_t *claim, GCancellable *cancel, GError *
         !refurnish(desk, &checks, cancel, error))
         return NULL;
     return begin_in_clone(desk, claim, cancel, error);
+}
+
+bool desk_has_changed(Desk *desk, GCancellable *cancel) {
+    Oid files;
+    if (!desk->clone || !clone_peek(desk->clone, &files, cancel, NULL) ||
+        oid_equal(files, desk->seen))
+        return false;
+    desk->seen = files;
+    return true;
 }
 
 json_t *desk_land(Desk *desk, const json_t *claim, const char *result, bool claim_next,

@@ -21,6 +21,9 @@ bool desk_is_shared(const Desk *desk);
 // the worker should know, such as an earlier attempt's saved work, or "".
 char *desk_begin(Desk *desk, const json_t *claim, GCancellable *cancel, GError **error);
 
+// Whether a clone's files differ from the last call's. In a shared folder nobody can tell: false.
+bool desk_has_changed(Desk *desk, GCancellable *cancel);
+
 // Checks the work, lands it and completes the task. Returns task.complete's result. ERR_CONFLICT
 // is for the author, whose task it still is: it holds the conflict, or the check's output.
 json_t *desk_land(Desk *desk, const json_t *claim, const char *result, bool claim_next,

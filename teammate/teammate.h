@@ -16,6 +16,7 @@ typedef struct {
     bool reminded;            // of the task that it holds
     bool desk_due;            // the desk is to be readied for that task during the next model call
     bool strayed;             // it has used a tool since its last task, and may have changed files
+    bool ran_command;         // since its last message
     json_t *mail_for_command; // with --exec: mail to be passed on with the next task
 } Teammate;
 

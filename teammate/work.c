@@ -42,16 +42,23 @@ static bool ready_desk_if_due(void *teammate, GCancellable *cancel, GError **err
     return note != NULL;
 }
 
-static bool notice_straying(Agent *agent, const Tool *tool, const json_t *args,
-                            GCancellable *cancel, GError **error) {
-    ((Teammate *)agent)->strayed |= !agent->member->claim && !g_str_equal(tool->name, "idle");
+// The file tools say when they change something. What a command has changed must be looked for.
+static bool notice_changes(Agent *agent, const Tool *tool, const json_t *args, GCancellable *cancel,
+                           GError **error) {
+    Teammate *teammate = (Teammate *)agent;
+    teammate->strayed |= !agent->member->claim && !g_str_equal(tool->name, "idle");
+    teammate->ran_command |= g_str_equal(tool->name, "bash");
+    if (teammate->ran_command && g_str_equal(tool->name, "send_message")) {
+        agent->member->worked |= desk_has_changed(teammate->desk, cancel);
+        teammate->ran_command = false;
+    }
     return true;
 }
 
 bool work_prepare(Teammate *teammate, GError **error) {
     Agent *agent = &teammate->agent;
     agent->while_asking = ready_desk_if_due;
-    agent->before_tool = notice_straying;
+    agent->before_tool = notice_changes;
     g_autofree char *guide =
         g_strconcat(GUIDE, agent->shares_workspace ? SHARED_FOLDER : PRIVATE_CLONE, NULL);
     return agent_begin(agent, guide, error);

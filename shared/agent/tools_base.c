@@ -54,7 +54,7 @@ static bool check_unlocked(Agent *agent, const char *path, GCancellable *cancel,
 }
 
 static char *note_work(Agent *agent, char *result) {
-    agent->member->worked |= result != NULL;
+    agent->member->worked |= files_take_change(agent->workspace);
     return result;
 }
 

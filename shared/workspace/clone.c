@@ -152,6 +152,13 @@ bool clone_snapshot(Clone *clone, Oid *tree, GCancellable *cancel, GError **erro
     return try_snapshot(clone, tree, cancel, error);
 }
 
+bool clone_peek(const Clone *clone, Oid *tree, GCancellable *cancel, GError **error) {
+    g_autofree char *index = git_spare_index(&clone->git, true, error);
+    Clone aside = *clone;
+    aside.git.index = index;
+    return index && try_snapshot(&aside, tree, cancel, error);
+}
+
 bool clone_work(Clone *clone, Oid *tree, GCancellable *cancel, GError **error) {
     *tree = clone->holding.parked;
     return oid_is_set(*tree) || clone_snapshot(clone, tree, cancel, error);

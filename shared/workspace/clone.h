@@ -41,6 +41,9 @@ void clone_seed(Clone *clone, const char *objects, Oid commit, GCancellable *can
 // Stores the files that are not ignored. A nested repository counts as a plain folder.
 bool clone_snapshot(Clone *clone, Oid *tree, GCancellable *cancel, GError **error);
 
+// A snapshot that leaves the index alone, so that its new files can still come to be ignored.
+bool clone_peek(const Clone *clone, Oid *tree, GCancellable *cancel, GError **error);
+
 // The work that the clone holds: the parked tree if there is one, or else a snapshot.
 bool clone_work(Clone *clone, Oid *tree, GCancellable *cancel, GError **error);
 

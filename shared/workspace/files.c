@@ -135,7 +135,9 @@ static bool file_store(const File *file, const char *bytes, size_t size, GError 
         unlinkat(file->folder, draft, 0);
         return false;
     }
+    g_autofree char *before = g_strdup(remembered(file));
     remember(file, bytes, size);
+    file->workspace->changed |= g_strcmp0(before, remembered(file)) != 0;
     return true;
 }
 
@@ -214,4 +216,10 @@ char *files_edit(Workspace *workspace, const char *path, const char *old_text, c
     if (!line || !file_store(&file, bytes->str, bytes->len, error))
         return NULL;
     return g_strdup_printf("Edited %s at line %zu.", path, line);
+}
+
+bool files_take_change(Workspace *workspace) {
+    bool changed = workspace->changed;
+    workspace->changed = false;
+    return changed;
 }

@@ -14,3 +14,6 @@ char *files_write(Workspace *workspace, const char *path, const char *content, s
                   bool guarded, GError **error);
 char *files_edit(Workspace *workspace, const char *path, const char *old_text, const char *new_text,
                  bool guarded, GError **error);
+
+// Whether those have, since the last call, stored other bytes than this agent had read or written.
+bool files_take_change(Workspace *workspace);

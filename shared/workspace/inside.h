@@ -16,6 +16,7 @@ struct Workspace {
     OwnFolders own;
 
     GHashTable *digests; // by real path: what this agent last read or wrote there
+    bool changed;        // a write has changed one of those, since files_take_change
     GPtrArray *jobs;     // its background commands
     int jobs_started;
 };

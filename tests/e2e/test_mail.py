@@ -2,6 +2,8 @@
 
 import threading
 
+import pytest
+
 from scripted_model import Refusal, say, use
 
 
@@ -151,3 +153,33 @@ def test_two_agents_cannot_thank_each_other_for_ever(team):
     assert stopped.wait(30) and len(team.model.turns) < 150
     team.muster("send", "alice", "the-user-is-never-capped")
     team.wait_for_turn("alice", "the-user-is-never-capped")
+
+
+@pytest.mark.parametrize("step, is_work", [
+    (lambda number: use("write_file", path="a", content=str(number)), True),
+    (lambda number: use("write_file", path="a", content="same"), False),
+    (lambda number: use("bash", command=f"echo {number} > a"), True),
+    (lambda number: use("bash", command=f"echo {number}; echo same > a"), False),
+], ids=["new bytes", "same bytes", "a command that changes", "one that does not"])
+def test_only_a_real_change_lifts_the_cap(team, step, is_work):
+    team.commit({"a.txt": "a\n"})
+    alice = team.working("alice")
+
+    for number in range(18):
+        turn = alice.does([step(number), use("send_message", to="lead", content="News")])
+
+    assert [result.failed for result in turn.results] == [False, not is_work]
+
+
+def test_looking_for_changes_does_not_make_a_file_land(team):
+    team.commit({"a.txt": "a\n"})
+    alice = team.working("alice")
+    alice.runs("touch junk")
+    alice.calls("send_message", to="lead", content="News")
+    alice.runs("echo junk > .gitignore")
+
+    alice.replies(use("complete_task", task_id=1))
+
+    team.wait_for(1, "completed")
+    team.muster("pull")
+    assert (team.project / ".gitignore").exists() and not (team.project / "junk").exists()

@@ -48,6 +48,22 @@ static void test_chatter_is_capped_until_something_changes(void) {
     ask("alice", "mail.send", "{'to': 'lead', 'content': 'Done', 'worked': true}");
 }
 
+static void test_the_lead_is_capped_by_reader_and_mail_to_the_user_is_not(void) {
+    join("lead", "");
+    join("alice", "");
+    join("bob", "");
+    for (int i = 0; i < LIMIT_IDLE_CHATTER; i++) {
+        ask("lead", "mail.send", "{'to': 'alice', 'content': 'Brief'}");
+        ask("lead", "mail.send", "{'to': 'bob', 'content': 'Brief'}");
+        ask("alice", "mail.send", "{'to': 'user', 'content': 'News'}");
+    }
+    then_error(begin("lead", "mail.send", "{'to': 'bob', 'content': 'More'}"), ERR_LIMIT, "*");
+    ask("lead", "mail.send", "{'to': 'user', 'content': 'Done', 'worked': true}");
+    ask("lead", "mail.send", "{'to': 'bob', 'content': 'More'}");
+    chatter();
+    ask("alice", "mail.send", "{'to': 'user', 'content': 'News'}");
+}
+
 static void test_a_shutdown_may_be_refused_and_only_by_its_teammate(void) {
     join("lead", "");
     given_claim("alice");
@@ -208,6 +224,7 @@ int main(int argc, char **argv) {
     STAGE_ADD(test_mail_is_redelivered_in_order_until_acknowledged);
     STAGE_ADD(test_mail_that_nobody_would_read_is_refused);
     STAGE_ADD(test_chatter_is_capped_until_something_changes);
+    STAGE_ADD(test_the_lead_is_capped_by_reader_and_mail_to_the_user_is_not);
     STAGE_ADD(test_a_shutdown_may_be_refused_and_only_by_its_teammate);
     STAGE_ADD(test_a_teammate_that_agreed_to_go_gets_no_work);
     STAGE_ADD(test_a_shutdown_times_out_and_a_forced_one_needs_no_answer);
