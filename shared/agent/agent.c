@@ -90,6 +90,7 @@ static bool recover(Agent *agent, const Reply *reply, int times, GCancellable *c
 }
 
 static bool keep_reply(Agent *agent, const Reply *reply, GError **error) {
+    agent->model->has_answered = true;
     const char *text = value_text(reply->message, "text");
     if (!text_is_blank(text)) {
         g_free(agent->answer);

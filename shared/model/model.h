@@ -17,6 +17,7 @@ typedef struct {
     json_int_t context_tokens;    // input and output together
     json_int_t max_output_tokens; // at most a quarter of the context, unless the user set it
     Prices *prices;               // NULL if the model is unpriced
+    bool has_answered;            // set by its user: the name, key and address are right
 } Model;
 
 // The model that settings() and the keys choose. Fails with ERR_ACCOUNT, saying what to set.

@@ -79,6 +79,12 @@ static Reply *reply_new(const Reader *reader, ReplyOutcome outcome) {
     return reply;
 }
 
+// Since the last answer only the conversation has changed, unless the model has been withdrawn.
+static bool blames_conversation(const Reader *reader, const char *detail) {
+    return reader->response->status == 400 && reader->model->has_answered &&
+           !strcasestr(detail, "model");
+}
+
 static Reply *failed(const Reader *reader, ReplyOutcome outcome, const char *detail) {
     const HttpResponse *response = reader->response;
     bool passing = outcome == REPLY_TRANSIENT || outcome == REPLY_RATE_LIMITED;
@@ -86,6 +92,8 @@ static Reply *failed(const Reader *reader, ReplyOutcome outcome, const char *det
         outcome = REPLY_REJECTED;
     else if (outcome == REPLY_REJECTED && response->retry == HTTP_RETRY_YES)
         outcome = REPLY_TRANSIENT;
+    else if (outcome == REPLY_REJECTED && blames_conversation(reader, detail))
+        outcome = REPLY_DECLINED;
 
     Reply *reply = reply_new(reader, outcome);
     reply->retry_after = response->retry_after;

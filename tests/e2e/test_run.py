@@ -3,7 +3,9 @@
 import os
 import signal
 
-from scripted_model import Refusal, worker
+import pytest
+
+from scripted_model import Refusal, use, worker
 from waiting import until
 
 
@@ -120,3 +122,27 @@ def test_the_teammates_of_a_killed_run_finish_the_board_and_leave(team):
 
     team.wait_for(2, "completed")
     until(lambda: not team.alive("muster-teammate"), "the teammates to leave")
+
+
+@pytest.mark.parametrize("bad, words", [(1, "Output blocked by content filtering policy"), (2, "Cannot read that")])
+def test_a_task_that_the_provider_always_refuses_fails_alone(team, bad, words):
+    def play(turn):
+        if turn.claimed == bad:
+            return Refusal(400, "invalid_request_error", words)
+        return use("complete_task", task_id=turn.claimed) if turn.claimed else use("idle")
+
+    team.model.play = play
+    team.add("one"), team.add("two"), team.add("three")
+
+    assert team.json("run", "--teammates", "1", expect=3)["result"] == "Tasks: 2 completed, 1 failed."
+    assert len(team.members()) == 1 and words in team.tasks()[bad]["result"]
+
+
+def test_a_model_that_is_withdrawn_fails_no_task(team):
+    alice = team.working("alice")
+    alice.calls("list_team_tasks")
+
+    alice.replies(Refusal(400, "invalid_request_error", "Invalid model name"))
+
+    team.finish(alice.process, expect=1)
+    assert team.tasks()[1]["status"] == "pending"
