@@ -60,8 +60,10 @@ static bool settle(Teammate *teammate, GError **problem, GError **error) {
     // This conversation would be refused again, but the next may not be.
     log_say("%s", (*problem)->message);
     agent_clear(&teammate->agent);
-    return !teammate->agent.member->claim ||
-           teammate_release(teammate, (*problem)->message, false, error);
+    if (teammate->agent.member->claim)
+        return teammate_release(teammate, (*problem)->message, false, error);
+    teammate_report_unfinished(teammate, (*problem)->message);
+    return true;
 }
 
 static bool work(Teammate *teammate, const Cue *cue, GError **error) {

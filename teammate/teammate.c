@@ -120,3 +120,9 @@ void teammate_put_down(Teammate *teammate, GCancellable *cancel) {
     save_work(teammate, cancel);
     forget_claim(teammate);
 }
+
+void teammate_report_unfinished(Teammate *teammate, const char *why) {
+    g_autofree char *text = g_strconcat("I have stopped short of what I was asked. ", why, NULL);
+    link_send(teammate->agent.member->link, OP_MAIL_SEND,
+              json_pack("{ss ss}", "to", "lead", "content", text), NULL, NULL);
+}

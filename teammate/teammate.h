@@ -43,6 +43,9 @@ bool teammate_release(Teammate *teammate, const char *note, bool blameless, GErr
 // Saves the work of a claim that the broker has ended, or is about to.
 void teammate_put_down(Teammate *teammate, GCancellable *cancel);
 
+// Tells the lead why work that had no task has ended, since no attempt's note will.
+void teammate_report_unfinished(Teammate *teammate, const char *why);
+
 // What starts a stretch of WORK. With nothing set, it is mail.
 typedef struct {
     const char *prompt;

@@ -162,5 +162,8 @@ bool work_with_model(Teammate *teammate, const Cue *cue, GCancellable *cancel, G
     if (!start(teammate, cue, &wakes, cancel, error))
         return false;
     agent->turns_left = MAX(settings()->max_turns, 1);
-    return !wakes || agent_run(agent, cancel, error) != STOP_ERROR;
+    Stop stop = wakes ? agent_run(agent, cancel, error) : STOP_YIELDED;
+    if (stop == STOP_TURN_LIMIT && !agent->member->claim)
+        teammate_report_unfinished(teammate, "I used up --max-turns. Mail me to go on.");
+    return stop != STOP_ERROR;
 }

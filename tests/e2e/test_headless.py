@@ -3,8 +3,10 @@
 import json
 import signal
 
+import pytest
+
 from puppet import Puppet
-from scripted_model import say, told, use, worker
+from scripted_model import Refusal, say, told, use, worker
 from waiting import until
 
 
@@ -200,3 +202,19 @@ def test_project_instructions_reach_every_kind_of_agent(team):
 
     assert {turn.agent for turn in team.model.turns} == {"alice", "lead", "subagent"}
     assert all("use-tabs" in turn.system and "second-choice" not in turn.system for turn in team.model.turns)
+
+
+@pytest.mark.parametrize("reply, why", [(use("bash", command="true"), "--max-turns"),
+                                        (Refusal(400, "invalid_request_error", "prompt is too long"), "too long"),
+                                        (Refusal(400, "invalid_prompt"), "declined")])
+def test_the_lead_is_told_why_work_on_a_prompt_was_cut_short(team, reply, why):
+    def alice(turn):
+        while True:
+            yield reply
+
+    team.model.scripts = {"alice": alice}
+    lead = team.lead("--max-turns", "2")
+
+    lead.does(use("spawn_teammate", name="alice", role="coder", prompt="Look around"))
+
+    assert ("alice", True) in [(mail["from"], why in mail["content"]) for mail in lead.is_told(why).mail]
