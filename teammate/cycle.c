@@ -157,6 +157,7 @@ static void leave(Teammate *teammate, const GError *failure) {
     link_set_patient(member->link, false);
     teammate_put_down(teammate, farewell);
     g_source_remove(timer);
+    exec_return_mail(teammate);
 
     const char *reason = teammate->leaving ? teammate->leaving : "Stopped by a signal.";
     member_leave(member, reason, failure);

@@ -115,3 +115,20 @@ bool exec_work(Teammate *teammate, const Cue *cue, GCancellable *cancel, GError 
     return cue->claim ? do_task(teammate, cue->claim, cancel, error)
                       : keep_mail(teammate, cancel, error);
 }
+
+void exec_return_mail(Teammate *teammate) {
+    Member *member = teammate->agent.member;
+    g_autoptr(GHashTable) told = g_hash_table_new(g_str_hash, g_str_equal);
+    VALUE_EACH (message, teammate->mail_for_command) {
+        const char *sender = value_text(message, "from");
+        if (g_str_equal(sender, member->name) || !g_hash_table_add(told, (char *)sender))
+            continue;
+        g_autofree char *start = text_line(value_text(message, "content"), 200);
+        g_autofree char *text = g_strdup_printf(
+            "Undelivered: I am leaving, and my command never got your latest mail. It began: %s",
+            start);
+        link_send(member->link, OP_MAIL_SEND,
+                  json_pack("{ss ss sb}", "to", sender, "content", text, "worked", true), NULL,
+                  NULL);
+    }
+}

@@ -4,3 +4,6 @@
 #include "teammate/teammate.h"
 
 bool exec_work(Teammate *teammate, const Cue *cue, GCancellable *cancel, GError **error);
+
+// Before leaving: tells the senders of mail that was kept for a next task.
+void exec_return_mail(Teammate *teammate);

@@ -183,3 +183,19 @@ def test_looking_for_changes_does_not_make_a_file_land(team):
     team.wait_for(1, "completed")
     team.muster("pull")
     assert (team.project / ".gitignore").exists() and not (team.project / "junk").exists()
+
+
+def test_senders_are_told_of_mail_that_a_command_never_got(team):
+    lead = team.lead()
+    team.teammate("alice", "--exec", "cat")
+    team.wait_for_member("alice", "idle")
+    team.muster("send", "alice", "given")
+    assert "given" in team.wait_for(team.add("Work"), "completed")["result"]
+    team.muster("send", "alice", "too-late")
+    lead.calls("send_message", to="alice", content="also-late")
+    team.wait_for_event("mail.read", through=team.wait_for_event("mail.sent", content="also-late")["id"])
+
+    team.muster("stop", "alice")
+
+    assert any(event.get("to") == "user" and event["content"].endswith("began: too-late") for event in team.events())
+    assert letters(lead.does(use("read_inbox")))[0][1].endswith("began: also-late")
