@@ -1,5 +1,6 @@
 #include "teammate/checks.h"
 
+#include "base/log.h"
 #include "base/settings.h"
 #include "base/text.h"
 #include "workspace/shell.h"
@@ -16,6 +17,21 @@ Checks checks_of(const json_t *claim_or_team) {
                     .setup = command_or_none(value_text_or(team, "setup", settings()->setup)),
                     .timeout = timeout > 0 ? timeout : MINUTES(DEFAULT_TIMEOUT_MINUTES),
                     .again = !json_is_false(value_get(team, "recheck"))};
+}
+
+static void mention_overruled(const char *flag, const char *own, const char *teams, bool *said) {
+    if (*said || text_is_blank(own) || g_strcmp0(own, teams) == 0)
+        return;
+    log_say("--%s `%s` is ignored: the team's own, `%s`, counts. Give --%s to muster, muster run "
+            "or muster spawn to change it.",
+            flag, own, teams ? teams : "", flag);
+    *said = true;
+}
+
+void checks_mention_overruled(const Checks *checks) {
+    static bool said_check, said_setup;
+    mention_overruled("check", settings()->check, checks->team, &said_check);
+    mention_overruled("setup", settings()->setup, checks->setup, &said_setup);
 }
 
 bool checks_run(const Checks *checks, Workspace *workspace, const char *command, char **failure,

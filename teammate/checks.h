@@ -15,6 +15,9 @@ typedef struct {
 // host's settings count.
 Checks checks_of(const json_t *claim_or_team);
 
+// Says, once for each, if this host's --check or --setup is not the one in checks.
+void checks_mention_overruled(const Checks *checks);
+
 // Sets *failure to the command's output and how it ended, or to NULL if it passed.
 bool checks_run(const Checks *checks, Workspace *workspace, const char *command, char **failure,
                 GCancellable *cancel, GError **error);

@@ -135,6 +135,7 @@ Desk *desk_open(Link *link, const char *name, const json_t *team, GCancellable *
     g_autoptr(Desk) desk = g_new(Desk, 1);
     *desk = (Desk){link, g_strdup(name), json_deep_copy(team)};
     Checks checks = checks_of(team);
+    checks_mention_overruled(&checks);
     if (!choose_kind(desk, cancel, error) ||
         (!desk->must_share && !move_in(desk, &checks, cancel, error)))
         return NULL;
@@ -227,6 +228,7 @@ static char *begin_in_clone(Desk *desk, const json_t *claim, GCancellable *cance
 
 char *desk_begin(Desk *desk, const json_t *claim, GCancellable *cancel, GError **error) {
     Checks checks = checks_of(claim ? claim : desk->team);
+    checks_mention_overruled(&checks);
     desk->head_fails = false;
     if (!desk->clone && !desk->must_share &&
         ((desk->project && !give_team_code(desk, cancel, error)) ||

@@ -501,3 +501,13 @@ def test_ignored_instructions_reach_a_clone_and_never_land(team):
     team.wait_for(1, "completed")
     team.muster("pull")
     assert team_files(team) == {".gitignore"}
+
+
+def test_a_teammate_says_once_that_the_teams_check_outranks_its_own(team):
+    configure(team, check="true")
+    alice, bob = Coder(team, "alice", "--check", "false"), Coder(team, "bob", "--check", "true")
+
+    alice.lands("echo x > a"), bob.lands("echo x > b")
+
+    assert alice.process.err.read_text().count("--check `false` is ignored") == 1
+    assert "ignored" not in bob.process.err.read_text()
