@@ -132,6 +132,17 @@ static bool check_loose_comment(Checklist *list, const char *text, int number, G
                      list->loose_comment);
 }
 
+// It may be a task in a callout, or somebody else's that is only quoted.
+static bool check_quoted_item(const Checklist *list, const char *text, int number, GError **error) {
+    if (list->fenced || *text != '>')
+        return true;
+    g_autoptr(json_t) cells = cells_of_item(list, text + strspn(text, "> \t"));
+    return !cells || error_set(error, ERR_INVALID,
+                               "line %d: This item is in a quotation, so it may not be meant as a "
+                               "task. Take away the > if it is, or else the brackets.",
+                               number);
+}
+
 static bool read_line(Checklist *list, const char *line, int number, GError **error) {
     const char *text = line + strspn(line, " \t");
     if (!list->fenced && is_commented(list, text, number))
@@ -148,7 +159,7 @@ static bool read_line(Checklist *list, const char *line, int number, GError **er
 
     Item *item = innermost(list);
     if (!item)
-        return true;
+        return check_quoted_item(list, text, number, error);
     if (!item->text_indent && *text)
         item->text_indent = indent;
     int kept = *text ? MAX(indent - item->text_indent, 0) : 0;

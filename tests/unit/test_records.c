@@ -83,6 +83,8 @@ static const Case cases[] = {
      "[{'subject': 'A', 'status': 'completed', 'owner': 'al'}, {'subject': 'B', 'status': "
      "'pending', 'blocked_by': [0]}]"},
 
+    {"quoted-item", "t.md", "> A note\n- [ ] A\n  > - [ ] Its text\n\n> > - [ ] B\n",
+     .refusal = "line 5: This item is in a quotation"},
     {"empty", "t.csv", " \n", .refusal = "t.csv is empty"},
     {"no-header", "t.csv", "1,A\n2,B\n", .refusal = "line 1: No header row"},
     {"title-or-header", "t.csv", "Summary\nTask,Days\nA,3\n",
