@@ -47,23 +47,6 @@ static void record(Agent *agent, Tokens tokens) {
     link_send(agent->member->link, OP_LEDGER_RECORD, args, NULL, NULL);
 }
 
-// Some servers report no usage, and a budget must hold for them too.
-static Tokens tokens_of(const Model *model, const Conversation *request, const Reply *reply) {
-    Tokens tokens = reply->tokens;
-    if (reply->outcome != REPLY_WHOLE && reply->outcome != REPLY_CUT &&
-        reply->outcome != REPLY_DECLINED)
-        return tokens;
-    if (tokens.input + tokens.cache_read + tokens.cache_write == 0)
-        tokens.input = (json_int_t)(conversation_size(request) / BYTES_PER_TOKEN);
-    if (tokens.output == 0 && reply->outcome == REPLY_CUT)
-        tokens.output = model->max_output_tokens;
-    if (tokens.output == 0 && reply->message) {
-        g_autofree char *said = value_dump(value_get(reply->message, "native"));
-        tokens.output = (json_int_t)(strlen(said) / BYTES_PER_TOKEN);
-    }
-    return tokens;
-}
-
 static Millis delay_for(const Reply *reply, int failures) {
     if (reply->retry_after > 0)
         return reply->retry_after;
@@ -102,7 +85,7 @@ static Reply *try_once(Agent *agent, Conversation *aside, const Ask *ask, GCance
     Tokens spent = {};
     Conversation *request = aside ? aside : history_conversation(agent->history);
     Reply *reply = model_ask(request, ask, &spent, cancel, error);
-    record(agent, reply ? tokens_of(agent->model, request, reply) : spent);
+    record(agent, spent);
     return reply;
 }
 

@@ -156,7 +156,6 @@ Reply *model_ask(Conversation *conversation, const Ask *ask, Tokens *spent, GCan
     g_string_truncate(conversation->body, open_size);
 
     Reply *reply = answered ? reader_finish(reader) : NULL;
-    if (spent)
-        *spent = reader_tokens(reader);
+    *spent = reader_spent(reader, reply, open_size);
     return reply;
 }

@@ -88,7 +88,7 @@ typedef struct {
     Meanwhile meanwhile; // runs while the model thinks
 } Ask;
 
-// Makes one try. Returns NULL only if cancelled or if meanwhile fails; *spent then has the tokens
-// reported so far.
+// Makes one try. Returns NULL only if cancelled or if meanwhile fails. However it ends, *spent is
+// what to charge for it: the tokens reported, or an estimate of those that were not.
 Reply *model_ask(Conversation *conversation, const Ask *ask, Tokens *spent, GCancellable *cancel,
                  GError **error);

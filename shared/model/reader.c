@@ -13,6 +13,7 @@ struct Reader {
     Sse *sse;
     Draft *draft;
     GString *plain; // the start of the body, until it proves to be a stream
+    int events;     // of the reply, without errors
     bool streaming;
     bool garbled; // an event was not JSON, so a piece of the reply may be missing
 };
@@ -35,6 +36,8 @@ static void on_event(const char *text, size_t size, void *data) {
     reader->model->api->read_event(draft, event);
     if (failure_find(event))
         draft_fail(draft, failure_find(event));
+    else
+        reader->events++;
 }
 
 Reader *reader_new(const Model *model, const Ask *ask, const HttpResponse *response) {
@@ -63,8 +66,6 @@ bool reader_feed(Reader *reader, const char *bytes, size_t size) {
         draft->overflowed = draft->ended = true;
     return !draft->ended;
 }
-
-Tokens reader_tokens(const Reader *reader) { return reader->draft->tokens; }
 
 void reply_free(Reply *reply) {
     g_free(reply->problem);
@@ -166,4 +167,24 @@ Reply *reader_finish(Reader *reader) {
     if (plain && (!response->event_stream || reader->plain->str[0] == '{'))
         return from_plain_body(reader);
     return failed(reader, REPLY_TRANSIENT, "its answer broke off before the end");
+}
+
+// Usage comes at the end of a stream, if at all, but a stream that has begun is billed.
+Tokens reader_spent(const Reader *reader, const Reply *reply, size_t request_size) {
+    Tokens tokens = reader->draft->tokens;
+    if (reader->events == 0)
+        return tokens;
+    if (tokens.input + tokens.cache_read + tokens.cache_write == 0)
+        tokens.input = (json_int_t)(request_size / BYTES_PER_TOKEN);
+    if (tokens.output > 0 && reader->draft->whole)
+        return tokens;
+    g_autofree char *said =
+        reply && reply->message ? value_dump(value_get(reply->message, "native")) : NULL;
+    if (said)
+        tokens.output = (json_int_t)(strlen(said) / BYTES_PER_TOKEN);
+    else if (reply && reply->outcome == REPLY_CUT)
+        tokens.output = reader->model->max_output_tokens;
+    else
+        tokens.output = MAX(tokens.output, reader->events);
+    return tokens;
 }

@@ -12,5 +12,7 @@ void reader_free(Reader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reader, reader_free)
 
 bool reader_feed(Reader *reader, const char *bytes, size_t size); // false once it wants no more
-Tokens reader_tokens(const Reader *reader);                       // as reported so far
 Reply *reader_finish(Reader *reader);
+
+// The tokens reported, with an estimate where none were. reply is NULL for a cancelled call.
+Tokens reader_spent(const Reader *reader, const Reply *reply, size_t request_size);

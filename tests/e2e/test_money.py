@@ -6,7 +6,7 @@ import threading
 import pytest
 
 import scripted_model
-from scripted_model import Refusal, say, use, worker
+from scripted_model import Broken, Refusal, say, use, worker
 from waiting import PATIENCE, until
 
 NO_CREDIT = Refusal(400, "invalid_request_error", "Your credit balance is too low to access the Anthropic API")
@@ -163,14 +163,20 @@ def test_a_pause_saves_the_work_of_a_teammate_that_is_waiting(team):
     team.wait_for_event("task.saved", task=1)
 
 
-def test_a_budget_holds_on_a_server_that_reports_no_usage(team, monkeypatch):
+def breaks_off(turn):
+    while True:
+        yield Broken(say("Let me see"), at_token_limit=False)
+
+
+@pytest.mark.parametrize("script", [spender, breaks_off])
+def test_a_budget_holds_when_no_usage_is_reported(team, monkeypatch, script):
     def without_usage(turn, reply, events=scripted_model._events):
         return json.loads(json.dumps(events(turn, reply)).replace('"usage"', '"unknown"'))
 
     monkeypatch.setattr(scripted_model, "_events", without_usage)
-    team.model.scripts = {"lead": spender}
+    team.model.scripts = {"lead": script}
 
-    usage = team.json("-p", "Go", "--max-budget-tokens", "9000", "--max-lead-turns", "9", expect=4)["usage"]
+    usage = team.json("-p", "Go", "--max-budget-tokens", "5000", "--max-lead-turns", "9", expect=4)["usage"]
 
     assert usage["input"] == pytest.approx(sum(turn.size for turn in team.model.turns) / 4, rel=0.05)
     assert usage["output"] > 0 and usage["usd"] > 0
