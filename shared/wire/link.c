@@ -10,6 +10,7 @@
 
 enum {
     LONGEST_BEAT = 3000,     // between heartbeats, however long the lease
+    BEAT_SLOTS = 15,         // moments in each such interval at which a client may beat
     OUTAGE_TICK = 100,       // between looks at a broker that is away
     RESTART_GRACE = 3000,    // for someone else to bring the local broker back
     REMOTE_PATIENCE = 6000,  // of a link that is not patient
@@ -116,7 +117,7 @@ static void on_pong(json_t *result, const GError *error, void *data) {
     Millis lease = value_int(result, "lease_ms");
     if (lease > 0 && lease != link->lease) {
         link->lease = lease;
-        tick_in(link, MIN(lease / 3, LONGEST_BEAT));
+        tick_in(link, link_beat_delay(lease, loop_wall_time()));
     }
     if (result && link->said_outage)
         log_say("The broker is back.");
@@ -221,7 +222,7 @@ static gboolean on_tick(void *data) {
         fail_pending(link, link->end);
         return G_SOURCE_REMOVE;
     }
-    tick_in(link, link->up ? MIN(link->lease / 3, LONGEST_BEAT) : OUTAGE_TICK);
+    tick_in(link, link->up ? link_beat_delay(link->lease, loop_wall_time()) : OUTAGE_TICK);
     if (link->up && !link->ping) {
         send_ping(link);
         return G_SOURCE_REMOVE;
@@ -235,6 +236,11 @@ static gboolean on_tick(void *data) {
     else if (!link->up && silence >= RESTART_GRACE)
         start_local_broker(link);
     return G_SOURCE_REMOVE;
+}
+
+Millis link_beat_delay(Millis lease, Millis now) {
+    Millis longest = MIN(lease / 3, LONGEST_BEAT);
+    return longest - (now + longest) % MAX(longest / BEAT_SLOTS, 1);
 }
 
 static void tick_in(Link *link, Millis delay) {

@@ -22,6 +22,10 @@ bool link_offer_settings(Link *link, GCancellable *cancel, GError **error);
 // ever instead, and logs the outage.
 void link_set_patient(Link *link, bool patient);
 
+// How long after now, a wall time, the next heartbeat is due. Beats fall on a grid that all clients
+// share, so that the broker wakes once for many.
+Millis link_beat_delay(Millis lease, Millis now);
+
 // Makes later requests those of a member.
 void link_set_session(Link *link, const char *session);
 const char *link_session(const Link *link);

@@ -175,5 +175,5 @@ def memory():
 def many_tasks():
     with scratch_team(worker("sleep 1")) as team:
         client, _ = idle_teammates(team, 50, "--sandbox", "off", "--workspace", "shared")
-        took = [drain(client, [f"Task {run}.{number}" for number in range(200)]) for run in range(3)]
+        took = [drain(client, [f"Task {run}.{number}" for number in range(200)]) for run in range(7)]
     report("200 tasks of 1 s on 50 teammates", "s", took, {"Ideal": [4]}, at_most(1.15, times=True))

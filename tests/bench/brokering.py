@@ -12,7 +12,7 @@ from rig import BIN, until
 from wire import BrokerError
 
 LOAD = BIN.parent / "bench" / "load"
-CLIENTS, SECONDS, ROUNDS = 64, 1.5, 5
+CLIENTS, SECONDS, ROUNDS = 64, 1.5, 9
 MILLION = """
     WITH RECURSIVE numbers (n) AS (VALUES (1) UNION ALL SELECT n + 1 FROM numbers WHERE n < 1000000)
     INSERT INTO tasks (id, status, open_blockers, priority, created_at, subject)

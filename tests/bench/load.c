@@ -6,6 +6,7 @@
 #include "base/disk.h"
 #include "base/loop.h"
 #include "wire/codec.h"
+#include "wire/link.h"
 
 #include <msgpack.h>
 #include <sys/epoll.h>
@@ -15,7 +16,7 @@
 
 #define SUBJECT "Migrate the module to the new API"
 
-enum { WARM_UP = 300, HEARTBEAT = 3000, ZMTP_GREETING = 64, ZMTP_LONG = 2, ZMTP_COMMAND = 4 };
+enum { WARM_UP = 300, LEASE = 10000, ZMTP_GREETING = 64, ZMTP_LONG = 2, ZMTP_COMMAND = 4 };
 
 typedef struct {
     Fd fd;
@@ -23,6 +24,7 @@ typedef struct {
     int step;
     char token[32], session[33];
     json_int_t counter, settled, task;
+    Millis beat_at;
 } Client;
 
 typedef struct {
@@ -198,6 +200,17 @@ static void idle_advance(Client *client, const char *reply, size_t size) {
         ask(client, CLAIMING, "work.wait", json_object());
 }
 
+// At a teammate's pace, from a random start.
+static void keep_beating(Client *client, Millis now) {
+    if (client->step != CLAIMING || client->beat_at > now)
+        return;
+    bool first = client->beat_at == 0;
+    if (!first)
+        ask(client, CLAIMING, "ping", NULL);
+    Millis delay = link_beat_delay(LEASE, now);
+    client->beat_at = now + (first ? g_random_int_range(0, (int)delay) : delay);
+}
+
 static const Server servers[] = {
     {"muster", muster_start, muster_measure, muster_advance},
     {"muster-idle", muster_start, muster_measure, idle_advance},
@@ -253,12 +266,10 @@ int main(int argc, char **argv) {
 
     cycles = 0;
     Millis began = loop_now();
-    for (int64_t beats = 0; loop_now() - began < length;) {
+    while (loop_now() - began < length) {
         take_replies(server, poller);
-        for (; server->advance == idle_advance && beats * HEARTBEAT < (loop_now() - began) * count;
-             beats++)
-            if (clients[beats % count].step == CLAIMING)
-                ask(&clients[beats % count], CLAIMING, "ping", NULL);
+        for (int i = 0; server->advance == idle_advance && i < count; i++)
+            keep_beating(&clients[i], loop_wall_time());
     }
     printf("%.0f\n", 1000.0 * (double)cycles / (double)(loop_now() - began));
     return 0;

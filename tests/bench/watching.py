@@ -79,6 +79,6 @@ def stalled_subscriber():
                     client.result_of(request)
             return 10_000 / (time.monotonic() - began)
 
-    rates = alternate({"stalled": lambda: rate(True), "none": lambda: rate(False)}, 5)
+    rates = alternate({"stalled": lambda: rate(True), "none": lambda: rate(False)}, 9)
     report("Tasks added beside a frozen subscriber", "per second", rates["stalled"],
            {"Muster with none": rates["none"]}, at_least(0.9, times=True))
