@@ -1,11 +1,24 @@
 // The lead's tools for the board.
 #include "lead/lead.h"
 
+// Models fill in every argument, and so reserve a task for somebody who will never come.
+static char *describe_reservation(const json_t *task) {
+    const char *assignee = value_text(task, "assignee"), *role = value_text(task, "role");
+    if (!assignee && !role)
+        return g_strdup("");
+    return g_strdup_printf("\nOnly a teammate with the %s '%s' can take it. Spawn one if there is "
+                           "none, or set %s to \"\" with update_team_task.",
+                           assignee ? "name" : "role", assignee ? assignee : role,
+                           assignee ? "assignee" : "role");
+}
+
 static char *create_team_task(Agent *agent, json_t *args, GCancellable *cancel, GError **error) {
     g_autoptr(json_t) task = tool_ask_broker(agent, OP_TASK_ADD, json_incref(args), cancel, error);
-    return task ? g_strdup_printf("Created task #%lld: %s", value_int(task, "id"),
-                                  value_text(task, "subject"))
-                : NULL;
+    if (!task)
+        return NULL;
+    g_autofree char *reservation = describe_reservation(task);
+    return g_strdup_printf("Created task #%lld: %s%s", value_int(task, "id"),
+                           value_text(task, "subject"), reservation);
 }
 
 static char *update_team_task(Agent *agent, json_t *args, GCancellable *cancel, GError **error) {

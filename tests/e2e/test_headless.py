@@ -64,6 +64,16 @@ def test_work_that_nobody_can_take_is_explained_to_the_lead_and_the_user(team):
     assert "role designer" in lead.process.err.read_text()
 
 
+def test_a_lead_that_reserves_a_task_is_told_so_and_can_free_it(team):
+    lead = team.lead()
+
+    assert "Only a teammate with the name 'me'" in lead.calls("create_team_task", subject="Fix", assignee="me")
+    lead.calls("update_team_task", task_id=1, assignee="")
+    team.puppet("alice")
+
+    assert team.wait_for(1, "in_progress")["owner"] == "alice"
+
+
 def test_a_failure_that_was_retried_or_is_from_earlier_does_not_fail_the_run(team):
     def alice(turn):
         yield use("fail_task", task_id=1, reason="flaky")
