@@ -80,7 +80,7 @@ def table(results):
 
 
 def losses(results):
-    """The goals that were missed, and the peers that did better, as a list."""
+    """The goals that were missed, and the peers that did better elsewhere, as a list."""
     lines = []
     for figure in (figure for figure in figures(results) if figure["goal"]):
         (wanted, result), ours = verdict(figure), median(figure["samples"]["Muster"])
@@ -88,6 +88,7 @@ def losses(results):
             ratio = result.removesuffix("**missed**").strip()
             found = ratio or f"{number(ours)} {figure['unit']}"
             lines.append(f"- {figure['what']}: {found}, where the goal is {wanted}.\n")
+            continue
         for name, theirs in ((name, median(samples)) for name, samples in others(figure).items()):
             is_peer = not re.match("Muster|Ideal", name)
             if is_peer and (theirs < ours if figure["goal"]["at_most"] else theirs > ours):
