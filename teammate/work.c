@@ -124,7 +124,8 @@ static bool remind(Teammate *teammate, GError **error) {
     json_int_t id = member_task_id(teammate->agent.member);
     g_autofree char *text = g_strdup_printf(
         "<reminder>Task #%lld is still open and yours. Finish it and call complete_task, or call "
-        "fail_task. If you stop again without either, it goes to someone else.</reminder>",
+        "fail_task. A call written out as text does nothing. If you stop again without either, it "
+        "goes to someone else.</reminder>",
         id);
     teammate->reminded = true;
     return agent_tell(&teammate->agent, text, error);
