@@ -39,12 +39,12 @@ static bool choose_worker(Agent *agent, GError **error) {
 }
 
 // Whoever has started us is waiting for us to join, and hears of a failure only until then. With an
-// invite, the current folder may be no workspace at all.
+// invite, the current folder may be no workspace at all, so an empty one stands in.
 static bool check_setup(Teammate *teammate, const Link *link, GError **error) {
-    if (link_invite(link))
-        return true;
+    g_autofree char *root = link_invite(link) ? settings_state_path("sandbox/empty/.", error)
+                                              : g_strdup(settings()->project);
     g_autoptr(Workspace) trial =
-        workspace_new(&(WorkspaceSpec){.root = settings()->project}, teammate->life, error);
+        root ? workspace_new(&(WorkspaceSpec){.root = root}, teammate->life, error) : NULL;
     teammate->agent.workspace = trial;
     bool sound = trial && (!teammate->agent.model || work_prepare(teammate, error));
     teammate->agent.workspace = NULL;

@@ -212,6 +212,20 @@ def test_a_host_without_a_model_key_is_reported_and_not_sent_ours(team):
     assert "On far" in said and "ANTHROPIC_API_KEY" in said and ".config/muster/env" in said
 
 
+def test_a_host_whose_sandbox_cannot_start_is_reported_before_a_run_detaches(team):
+    far = Sshd(team)
+    (far.home / "bwrap").write_text("#!/bin/sh\nexit 1\n")
+    (far.home / "bwrap").chmod(0o755)
+    far.env_file.write_text(far.env_file.read_text() + "PATH=$HOME:$PATH\n")
+    team.add("Anything")
+
+    run = team.start("muster", "run", "--detach", "--hosts", "far")
+
+    team.finish(run, expect=1)
+    assert "On far" in run.err.read_text() and "--sandbox off" in run.err.read_text()
+    assert "--sandbox off" in refusal_to_spawn(team, "--host", "far")
+
+
 def test_an_interrupted_launch_leaves_nothing(team):
     far = Sshd(team)
     far.env_file.write_text("touch reached; sleep 60\n")
